@@ -1,0 +1,12 @@
+
+_lrtag_completion() {
+    local IFS=$'
+'
+    COMPREPLY=( $( env COMP_WORDS="${COMP_WORDS[*]}" \
+                   COMP_CWORD=$COMP_CWORD \
+                   _LRTAG_COMPLETE=complete_bash $1 ) )
+    return 0
+}
+
+complete -o default -F _lrtag_completion lrtag
+

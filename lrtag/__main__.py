@@ -1,0 +1,3 @@
+from lrtag.cli.main import main
+
+main()

@@ -1,0 +1,67 @@
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from lrtag.cli.options import Encoding, FieldName, Json, Output, Quiet, Seed, Threads
+
+if TYPE_CHECKING:
+    from lrtag.cli.tables import Table
+    from lrtag.scoring.accuracy import Score
+
+
+def command(
+    gold: Annotated[str, Argument(metavar="GOLD", help="The right answers.")],
+    predicted: Annotated[str, Argument(metavar="[PRED]", help="The answers to score.")] = "-",
+    train: Annotated[
+        str | None, Option(metavar="FILE", help="Score the words in this file and others apart.")
+    ] = None,
+    field: FieldName = "upos",
+    as_json: Json = False,
+    output: Output = "-",
+    encoding: Encoding = "utf-8",
+    seed: Seed = 0,
+    threads: Threads = 0,
+    quiet: Quiet = False,
+) -> None:
+    """Score tags against gold annotation.
+
+    \b
+    Example:
+      lrtag eval test.conllu pred.conllu --train train.conllu
+    """
+    from lrtag.cli.tables import show, show_json
+    from lrtag.fields import Field
+    from lrtag.formats.streams import Source, one_stdin, optional_source
+    from lrtag.scoring.accuracy import score_files
+
+    one_stdin([gold, predicted, train])
+    files = Source(gold, encoding), Source(predicted, encoding)
+    seen = optional_source(train, encoding)
+    score = score_files(*files, Field.named(field), seen, seed)
+    if as_json:
+        show_json({key: value for key, value in asdict(score).items() if value is not None}, output)
+    else:
+        show(_tables(score), output)
+
+
+def _tables(score: "Score") -> list["Table"]:
+    from lrtag.cli.tables import Table, percent
+
+    low, high = map(percent, score.interval)
+    totals = [
+        [f"accuracy ({score.field})", percent(score.accuracy), str(score.words), f"{low}-{high}"]
+    ]
+    for name, share in (("known words", score.known), ("unknown words", score.unknown)):
+        if share:
+            totals.append([name, percent(share.accuracy), str(share.words), ""])
+    labels = [
+        [label, *map(percent, (row.precision, row.recall, row.f1)), str(row.gold)]
+        for label, row in score.labels.items()
+    ]
+    confusions = [[row.gold, row.predicted, str(row.count)] for row in score.confusions]
+    return [
+        Table(["score", "percent", "words", "95% interval"], totals),
+        Table(["label", "precision", "recall", "F1", "words"], labels),
+        *([Table(["gold", "tagged as", "words"], confusions, names=2)] if confusions else []),
+    ]

@@ -1,0 +1,41 @@
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from typer import Argument
+
+from lrtag.cli.options import Json, Output
+
+
+def command(
+    file: Annotated[str, Argument(metavar="[FILE]", help="A model or a .npy file.")] = "-",
+    as_json: Json = False,
+    output: Output = "-",
+) -> None:
+    """Say what a model or a .npy file holds.
+
+    \b
+    Example:
+      lrtag info my.lrtag
+    """
+    from lrtag.cli.tables import Table, show, show_json
+    from lrtag.formats.streams import Source
+    from lrtag.recipes.describe import describe
+
+    facts = describe(Source(file))
+    if as_json:
+        show_json(facts, output)
+    else:
+        show([Table([], _rows(facts))], output)
+
+
+def _rows(facts: dict[str, Any], prefix: str = "") -> Iterator[list[str]]:
+    for key, value in facts.items():
+        if isinstance(value, dict):
+            yield from _rows(value, f"{prefix}{key} ")
+        elif key == "inputs":
+            yield from (["input", f"{item['file']} sha256:{item['sha256']}"] for item in value)
+        else:
+            yield [
+                prefix + key,
+                " ".join(map(str, value)) if isinstance(value, list) else str(value),
+            ]

@@ -1,0 +1,90 @@
+"""The entry point. Commands import what they need when they run, so that `--help` is instant."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+from types import FrameType
+from typing import Annotated, NoReturn
+
+import typer
+
+from lrtag.cli import build, check, convert, evaluate, info, messages, tag, train_tagger
+from lrtag.errors import LrtagError, UsageError
+from lrtag.progress import log
+from lrtag.version import VERSION
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "build": build.command,
+    "tag": tag.command,
+    "eval": evaluate.command,
+    "train-tagger": train_tagger.command,
+    "convert": convert.command,
+    "check": check.command,
+    "info": info.command,
+}
+
+app = typer.Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for _name, _command in COMMANDS.items():
+    app.command(_name)(_command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"lrtag {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Build part-of-speech and supersense taggers for low-resource languages.
+
+    \b
+    lrtag build --gold train.conllu --raw raw.txt -o my.lrtag
+    lrtag tag -m my.lrtag test.conllu > pred.conllu
+    lrtag eval test.conllu pred.conllu
+    """
+
+
+class _Stopped(BaseException):
+    """A signal, as an exception that passes through typer and lets temporary files be removed."""
+
+
+def _stop(number: int, frame: FrameType | None) -> NoReturn:
+    signal.signal(number, signal.SIG_IGN)  # a second one must not cut the clean-up short
+    raise _Stopped(number)
+
+
+def main() -> None:
+    # lrtag threads over tasks itself; idle BLAS and OpenMP pools would only spin.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _stop)
+    messages.install()
+    try:
+        try:
+            app(prog_name="lrtag")
+        finally:
+            messages.close()
+    except LrtagError as error:
+        log.error("%s", error)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except MemoryError:
+        log.error("out of memory. Give the job more, or use less input.")
+        sys.exit(1)
+    except _Stopped as stopped:
+        log.error("interrupted; output files are as they were.")
+        sys.exit(128 + stopped.args[0])

@@ -1,0 +1,37 @@
+"""What the commands that train a tagger do around the training."""
+
+import shlex
+import sys
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from lrtag.errors import UsageError
+from lrtag.progress import log
+
+if TYPE_CHECKING:
+    from lrtag.recipes.build import Built
+
+_LABELS_SHOWN = 20
+
+
+def refuse_terminal(output: str) -> None:
+    if output == "-" and sys.stdout.isatty():
+        raise UsageError("The result is binary. Name a file with -o, or pipe it.")
+
+
+def train_and_save(train: Callable[[], "Built"], output: str) -> None:
+    from lrtag.formats import model_file, streams
+
+    refuse_terminal(output)
+    started = time.monotonic()
+    # Opened first, so that a path that cannot be written fails before the training.
+    with streams.output(output) as stream:
+        built = train()
+        stream.write(model_file.dumps(built.model))
+    field, labels = built.model.header["field"], built.model.header["labels"]
+    shown = " ".join(labels[:_LABELS_SHOWN]) + " ..." * (len(labels) > _LABELS_SHOWN)
+    log.info("Wrote %s in %.0f s.", output, time.monotonic() - started)
+    log.info("Words:  %s annotated, %s raw", f"{built.annotated_words:,}", f"{built.raw_words:,}")
+    log.info("Labels: %d in %s (%s)", len(labels), field, shown)
+    log.info("Next:   lrtag tag -m %s INPUT > tagged.conllu", shlex.quote(output))

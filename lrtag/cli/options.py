@@ -1,0 +1,37 @@
+"""The arguments and options that several commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from lrtag import threads
+from lrtag.cli import messages
+
+
+def _threads(given: int) -> int:
+    return given or threads.granted()
+
+
+Input = Annotated[
+    str, Argument(metavar="[INPUT]", help="CoNLL-U or tokenised text; - is standard input.")
+]
+Output = Annotated[
+    str, Option("--output", "-o", metavar="FILE", help="Where to write; - is standard output.")
+]
+ModelOutput = Annotated[str, Option("--output", "-o", metavar="MODEL", help="The model to write.")]
+FieldName = Annotated[
+    str, Option("--field", metavar="FIELD", help="upos, xpos, feats, or a MISC key.")
+]
+Encoding = Annotated[str, Option(metavar="NAME", help="The encoding of all text that is read.")]
+Seed = Annotated[int, Option(min=0, metavar="N", help="Seed for random choices.")]
+Threads = Annotated[
+    int,
+    Option(
+        min=0, max=1024, metavar="N", callback=_threads, help="0 uses all that the job was granted."
+    ),
+]
+Quiet = Annotated[
+    bool,
+    Option("--quiet", "-q", callback=messages.set_quiet, help="Report only warnings and errors."),
+]
+Json = Annotated[bool, Option("--json", help="Write JSON, for scripts.")]

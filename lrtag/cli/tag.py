@@ -1,0 +1,40 @@
+from typing import Annotated
+
+from typer import Option
+
+from lrtag.cli.options import Encoding, Input, Output, Quiet, Threads
+
+
+def command(
+    models: Annotated[
+        list[str],
+        Option("--model", "-m", metavar="MODEL", help="Repeat it to combine models or fields."),
+    ],
+    text: Input = "-",
+    output: Output = "-",
+    fill: Annotated[bool, Option("--fill", help="Keep the labels already there.")] = False,
+    confidence: Annotated[
+        bool, Option("--confidence", help="Write each label's probability into MISC.")
+    ] = False,
+    weight: Annotated[
+        list[float] | None, Option(metavar="W", help="Each model's share in a combination.")
+    ] = None,
+    encoding: Encoding = "utf-8",
+    threads: Threads = 0,
+    quiet: Quiet = False,
+) -> None:
+    """Tag text, changing nothing but the model's field.
+
+    \b
+    Example:
+      lrtag tag -m my.lrtag text.txt > tagged.conllu
+    """
+    from lrtag.formats import documents
+    from lrtag.formats.streams import sources, write_text
+    from lrtag.recipes.tagging import Tagging, one_per_field
+    from lrtag.taggers.storage import load_tagger
+
+    source, *files = sources([text, *models], encoding)
+    taggers = one_per_field([load_tagger(file) for file in files], weight or ())
+    tagging = Tagging(taggers, fill, confidence)
+    write_text(output, tagging.render(documents.stream_some(source), threads))

@@ -1,0 +1,22 @@
+"""The errors that lrtag reports to its users."""
+
+
+class LrtagError(Exception):
+    """A fault that the user can put right; the message says how."""
+
+
+class UsageError(LrtagError):
+    """The options or arguments make no sense together."""
+
+
+class DataError(LrtagError):
+    """A file cannot be read or written, or holds the wrong thing."""
+
+    def __init__(self, message: str, file: str | None = None, line: int | None = None) -> None:
+        place = file if line is None else f"{file}, line {line}"
+        super().__init__(message if file is None else f"{place}: {message}")
+
+
+def quoted(text: str, limit: int = 40) -> str:
+    """Users' text made fit for a message: short, with control characters escaped."""
+    return repr(text if len(text) <= limit else text[:limit] + "…")

@@ -1,0 +1,204 @@
+"""The one way to open a file: `-`, compression, decoding and atomic output."""
+
+import codecs
+import errno
+import hashlib
+import lzma
+import os
+import secrets
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from xopen import xopen
+
+from lrtag.errors import DataError, UsageError
+from lrtag.progress import log
+
+StrPath = str | os.PathLike[str]
+
+MAX_LINE = 1_000_000
+_READ_SIZE = 1 << 19  # below MAX_LINE, so that only a line that spans reads can be too long
+_COMPRESSED = (".gz", ".xz", ".bz2")
+
+
+class Chunk(NamedTuple):
+    text: str  # whole lines, each ending in LF
+    line: int  # the number of the first
+
+
+@dataclass
+class Source:
+    """A file to read once; `-` is standard input."""
+
+    path: StrPath
+    encoding: str = "utf-8"
+    _digest: "hashlib._Hash" = field(default_factory=hashlib.sha256, repr=False)
+
+    @property
+    def name(self) -> str:
+        return "standard input" if self.path == "-" else os.fspath(self.path)
+
+    @property
+    def checksum(self) -> str:
+        """SHA-256 of the uncompressed bytes read so far."""
+        return self._digest.hexdigest()
+
+    def blocks(self) -> Iterator[bytes]:
+        if self.path == "-" and sys.stdin.isatty():
+            log.warning("Reading from the terminal: end with Ctrl-D, or name an input file.")
+        try:
+            with xopen(self.path, "rb", threads=0) as stream:
+                while block := stream.read(_READ_SIZE):
+                    self._digest.update(block)
+                    yield block
+                    if len(block) < _READ_SIZE and self.path == "-" and sys.stdin.isatty():
+                        return  # a terminal would wait for a second Ctrl-D
+        except Exception as error:
+            if isinstance(error, OSError) and error.errno:
+                raise DataError(f"cannot read it: {error.strerror}.", self.name) from error
+            # Each of xopen's decompressors has an error class of its own, named so.
+            broken = (OSError, EOFError, lzma.LZMAError, zlib.error)
+            if isinstance(error, broken) or type(error).__name__ in ("error", "IsalError"):
+                raise DataError(
+                    "the compressed data is cut short or damaged. Copy or compress the file again.",
+                    self.name,
+                ) from error
+            raise
+
+    def read(self) -> bytes:
+        return b"".join(self.blocks())
+
+    def chunks(self) -> Iterator[Chunk]:
+        """The text, without byte-order marks and with LF for CRLF."""
+        line, rest = 1, ""
+        for text in self._decoded():
+            text = rest + text
+            end = text.rfind("\n") + 1
+            self._check_line(text[: text.find("\n")] if end else text, line)
+            rest = text[end:]
+            if end:
+                yield self._cleaned(text[:end], line)
+                line += text.count("\n")
+        if line == 1 and "\r" in rest.strip():
+            raise DataError("lines end in CR alone. Save it with LF or CRLF.", self.name, 1)
+        if rest.strip("\ufeff"):
+            yield self._cleaned(rest + "\n", line)
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        for chunk in self.chunks():
+            yield from enumerate(chunk.text[:-1].split("\n"), chunk.line)
+
+    def _decoded(self) -> Iterator[str]:
+        line = 1
+        try:
+            "".encode(self.encoding)  # also refuses codecs that are not for text
+        except LookupError:
+            raise UsageError(f"--encoding: {self.encoding!r} is not a text encoding.") from None
+        try:
+            for text in codecs.iterdecode(self.blocks(), self.encoding):
+                line += text.count("\n")
+                yield text
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                line += error.object[: error.start].count(b"\n")
+            raise self._wrong_encoding(line) from error
+
+    def _wrong_encoding(self, line: int) -> DataError:
+        return DataError(
+            f"this is not {self.encoding.upper()} text. Name the file's encoding with --encoding "
+            "(such as latin-1, cp1252 or utf-16), or save it as UTF-8.",
+            self.name,
+            line,
+        )
+
+    def _check_line(self, text: str, line: int) -> None:
+        if len(text) * 4 > MAX_LINE and len(text.encode(errors="replace")) > MAX_LINE:
+            raise DataError("the line is over 1 MB. Put each sentence on a line.", self.name, line)
+
+    def _cleaned(self, text: str, line: int) -> Chunk:
+        if (nul := text.find("\0")) >= 0:
+            raise self._wrong_encoding(line + text.count("\n", 0, nul))
+        # Concatenated files have a mark at the start of later lines too.
+        text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+        return Chunk(text.replace("\r\n", "\n"), line)
+
+
+def one_stdin(paths: Iterable[StrPath | None]) -> None:
+    if sum(path == "-" for path in paths) > 1:
+        raise UsageError("Only one input can be standard input (-).")
+
+
+def sources(paths: Iterable[StrPath], encoding: str = "utf-8") -> list[Source]:
+    found = [Source(path, encoding) for path in paths]
+    one_stdin(source.path for source in found)
+    return found
+
+
+def optional_source(path: StrPath | None, encoding: str = "utf-8") -> Source | None:
+    return None if path is None else Source(path, encoding)
+
+
+@contextmanager
+def output(path: StrPath, *, all_or_nothing: bool = False) -> Iterator[IO[bytes]]:
+    """A binary stream to `path`. A regular file is replaced only once the block has succeeded.
+
+    Pipes and devices get the data as it comes or, with `all_or_nothing`, at the end.
+    """
+    name = "standard output" if path == "-" else os.fspath(path)
+    try:
+        with ExitStack() as stack:
+            stream: IO[bytes]
+            if path == "-":
+                stream = stack.enter_context(open(sys.stdout.fileno(), "wb", closefd=False))
+            elif _is_stream(path):
+                stream = stack.enter_context(open(path, "wb"))
+            else:
+                stream = stack.enter_context(_replacing(Path(path).resolve()))
+                all_or_nothing = False
+            if (suffix := Path(path).suffix) in _COMPRESSED:
+                stream = stack.enter_context(xopen(stream, "wb", threads=0, format=suffix[1:]))
+            if not all_or_nothing:
+                yield stream
+                return
+            with tempfile.TemporaryFile() as spool:
+                yield spool
+                spool.seek(0)
+                shutil.copyfileobj(spool, stream)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        remedy = " Free some space and run again." if error.errno == errno.ENOSPC else ""
+        raise DataError(f"cannot write it: {error.strerror or error}.{remedy}", name) from error
+
+
+def write_text(path: StrPath, pieces: Iterable[str], *, all_or_nothing: bool = False) -> None:
+    with output(path, all_or_nothing=all_or_nothing) as stream:
+        for piece in pieces:
+            stream.write(piece.encode())
+
+
+def _is_stream(path: StrPath) -> bool:
+    # /dev/stdout resolves to a regular file when the shell redirects to one.
+    descriptor = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/"))
+    return descriptor or (os.path.exists(path) and not os.path.isfile(path))
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[IO[bytes]]:
+    temporary = target.with_name(f".lrtag-{secrets.token_hex(6)}.tmp")
+    try:
+        # Opened by descriptor, so that gzip has no file name to put in its header.
+        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666), "wb") as stream:
+            if target.exists():
+                shutil.copymode(target, temporary)
+            yield stream
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)

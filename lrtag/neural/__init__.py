@@ -1,0 +1,1 @@
+"""What the networks share: the training loop, batching and layers."""

@@ -1,0 +1,108 @@
+"""Trained networks run in numpy, so that tagging starts fast and never loads torch.
+
+BLAS adds in an order that depends on the shape of the batch. Here inputs and weights are rounded so
+that every partial sum is exact in float32, which makes a sentence's result independent of the rest
+of its batch, to the last bit. The rounding moves a probability by about 0.001.
+"""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from lrtag.arrays import Floats, Ints
+
+_LEVELS = 1024  # inputs are integers of at most this size
+_GROUP = 96  # sequences that advance together; their state fits in a core's cache
+
+
+def _exact(weights: Floats) -> Floats:
+    """(..., inputs, outputs) weights divided by _LEVELS, on a grid that keeps sums within 2**24."""
+    mass = np.abs(weights).sum(axis=-2, keepdims=True, dtype=np.float64) + 1e-12
+    step = 2.0 ** np.ceil(np.log2(mass / (2**24 / _LEVELS - weights.shape[-2])))
+    return np.ascontiguousarray(np.rint(weights / step) * step / _LEVELS, np.float32)
+
+
+class Linear:
+    """`inputs @ weights + bias`, with the result shaped (..., rows, outputs)."""
+
+    def __init__(self, weights: Floats, bias: Floats) -> None:
+        self._weights, self._bias = _exact(weights), bias[..., None, :]
+
+    def __call__(self, inputs: Floats) -> Floats:
+        scale = np.abs(inputs).max(axis=1, keepdims=True, initial=1e-12)
+        result: Floats = np.rint(inputs * (_LEVELS / scale)) @ self._weights
+        result *= scale
+        result += self._bias
+        return result
+
+
+class BiLstm:
+    """A bidirectional LSTM, from torch's parameters, followed by a linear layer without bias."""
+
+    def __init__(self, parameters: Mapping[str, Floats], prefix: str, readout: Floats) -> None:
+        def by_gate(name: str) -> Floats:
+            """(gate, direction, inputs, hidden), with the three logistic gates first."""
+            both = np.stack([parameters[f"{prefix}.{name}_l0{way}"] for way in ("", "_reverse")])
+            gates = both.reshape(2, 4, both.shape[1] // 4, -1).transpose(1, 0, 3, 2)[[0, 1, 3, 2]]
+            gates[:3] /= 2  # logistic(x) = (1 + tanh(x / 2)) / 2, so one tanh serves all gates
+            return gates
+
+        bias = (by_gate("bias_ih") + by_gate("bias_hh"))[:, :, 0]
+        # The last input marks boundaries in training, and is zero for words.
+        self._project = Linear(by_gate("weight_ih")[:, :, :-1], bias)
+        self._recurrent = _exact(by_gate("weight_hh"))
+        self._hidden = bias.shape[-1]
+        self._readout = _exact(readout.reshape(2, self._hidden, -1))
+
+    def each_item(self, inputs: Floats, ids: Ints, offsets: Ints) -> Floats:
+        """The readout at each item of the sequences `inputs[ids]`."""
+        result = np.zeros((len(ids), self._readout.shape[-1]), np.float32)
+        for _, places, states in self._run(inputs, ids, offsets):
+            forward, backward = states @ self._readout
+            result[places[0]] += forward
+            result[places[1]] += backward
+        return result
+
+    def each_sequence(self, inputs: Floats, ids: Ints, offsets: Ints) -> Floats:
+        """The readout of the two directions' final states."""
+        result = np.zeros((len(offsets) - 1, self._readout.shape[-1]), np.float32)
+        for sequences, places, states in self._run(inputs, ids, offsets):
+            last = places[0] == offsets[sequences + 1] - 1
+            result[sequences[last]] = (states[:, last] @ self._readout).sum(axis=0)
+        return result
+
+    def _run(self, inputs: Floats, ids: Ints, offsets: Ints) -> Iterator[tuple[Ints, Ints, Floats]]:
+        """For each group of sequences: every state's sequence, its item, and the states."""
+        projected = self._project(inputs).reshape(4, -1, self._hidden)
+        lengths = np.diff(offsets)
+        order = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
+        for first in range(0, len(order), _GROUP):
+            group = order[first : first + _GROUP]
+            times, members = np.nonzero(np.arange(lengths[group[0]])[:, None] < lengths[group])
+            sequences = group[members]
+            places = np.stack([offsets[sequences] + times, offsets[sequences + 1] - 1 - times])
+            rows = ids[places]
+            rows[1] += len(inputs)
+            yield sequences, places, self._states(projected, rows, np.bincount(times))
+
+    def _states(self, projected: Floats, rows: Ints, active: Ints) -> Floats:
+        """States times _LEVELS, by time step; `active` counts the sequences alive at each."""
+        states = np.empty((2, rows.shape[1], self._hidden), np.float32)
+        cell = np.zeros((2, active[0], self._hidden), np.float32)
+        start, state = 0, None
+        for count in active.tolist():
+            gates = projected.take(rows[:, start : start + count], axis=1)
+            if state is not None:
+                gates += state[:, :count] @ self._recurrent
+            np.tanh(gates, out=gates)
+            gates[:3] += 1
+            admit, forget, show, candidate = gates
+            forget *= cell[:, :count]
+            admit *= candidate
+            cell = np.add(forget, admit, out=forget)
+            cell *= 0.5
+            show *= np.tanh(cell, out=candidate)
+            show *= _LEVELS / 2
+            state = np.rint(show, out=states[:, start : start + count])
+            start += count
+        return states

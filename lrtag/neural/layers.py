@@ -1,0 +1,65 @@
+"""Torch layers that the networks share. Randomness comes from numpy generators that are passed
+in, because torch's global one is neither fast on a CPU nor repeatable across threads."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from lrtag.arrays import Bools, Floats
+
+Weights = dict[str, Floats]
+
+
+class BiLstmLayer(nn.LSTM):
+    """A bidirectional LSTM that forgets everything at a gap, so that sentences can share a row.
+
+    An extra input, one at gaps, shuts the input and forget gates. This keeps torch on its fast
+    path, which packed sequences leave.
+    """
+
+    def __init__(self, inputs: int, hidden: int, rng: np.random.Generator) -> None:
+        super().__init__(inputs + 1, hidden, bidirectional=True)
+        initialise(self, hidden**-0.5, rng)
+        with torch.no_grad():
+            for name in ("weight_ih_l0", "weight_ih_l0_reverse"):
+                self.get_parameter(name)[: 2 * hidden, -1] = -1e4
+
+    def states(self, inputs: Tensor, gaps: Bools) -> Tensor:
+        """(time, rows, inputs) to (time, rows, 2 * hidden)."""
+        marks = torch.from_numpy(gaps[..., None].astype(np.float32))
+        states: Tensor = self(torch.cat([inputs, marks], dim=-1))[0]
+        return states
+
+
+def initialise(module: nn.Module, bound: float, rng: np.random.Generator) -> None:
+    with torch.no_grad():
+        for parameter in module.parameters():
+            parameter.copy_(torch.from_numpy(rng.uniform(-bound, bound, tuple(parameter.shape))))
+
+
+def linear(inputs: int, outputs: int, rng: np.random.Generator) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs)
+    initialise(layer, inputs**-0.5, rng)
+    return layer
+
+
+def dropout(values: Tensor, rate: float, rng: np.random.Generator, whole: bool = False) -> Tensor:
+    """Drop single entries or, with `whole`, entire vectors."""
+    if not rate:
+        return values
+    shape = (*values.shape[:-1], 1 if whole else values.shape[-1])
+    size = math.prod(shape)
+    lots = rng.bit_generator.random_raw(size // 8 + 1).view(np.uint8)[:size].reshape(shape)
+    return values * torch.from_numpy((lots >= round(rate * 256)) * np.float32(1 / (1 - rate)))
+
+
+def weights_of(network: nn.Module) -> Weights:
+    return {name: value.numpy().copy() for name, value in network.state_dict().items()}
+
+
+def load_weights(network: nn.Module, weights: Weights) -> None:
+    """Set the parameters that `weights` has; the others keep their initial values."""
+    tensors = {name: torch.from_numpy(array.copy()) for name, array in weights.items()}
+    network.load_state_dict(tensors, strict=False)

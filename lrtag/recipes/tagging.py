@@ -1,0 +1,54 @@
+"""Applying taggers to a stream of sentences."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrtag.arrays import pick
+from lrtag.corpus import Corpus
+from lrtag.errors import UsageError
+from lrtag.formats import conllu
+from lrtag.sentences import Sentences
+from lrtag.taggers.base import Tagger, decode
+from lrtag.taggers.combination import Combination
+from lrtag.threads import ordered_map, serial_blas
+
+
+def one_per_field(taggers: Sequence[Tagger], weights: Sequence[float] = ()) -> list[Tagger]:
+    """The taggers, with those that share a field combined."""
+    if weights and (len(weights) != len(taggers) or not all(0 < w < 1e30 for w in weights)):
+        raise UsageError("Give one positive --weight for each -m, in the same order.")
+    groups: dict[str, list[int]] = {}
+    for number, tagger in enumerate(taggers):
+        groups.setdefault(tagger.field.name, []).append(number)
+    return [
+        Combination([taggers[n] for n in group], [weights[n] for n in group] if weights else None)
+        if len(group) > 1
+        else taggers[group[0]]
+        for group in groups.values()
+    ]
+
+
+@dataclass(frozen=True)
+class Tagging:
+    taggers: Sequence[Tagger]
+    fill: bool = False  # keep the labels that are already there
+    confidence: bool = False
+
+    def apply(self, sentences: Sentences) -> Sentences:
+        corpus = Corpus.of_forms(sentences.forms, sentences.offsets)
+        for tagger in self.taggers:
+            tags, confidences = decode(tagger, corpus)
+            wanted = None
+            if self.fill:
+                wanted = np.array([label is None for label in tagger.field.read(sentences)])
+            tagged = tagger.field.write(sentences, pick(tagger.labels, tags))
+            if self.confidence:
+                tagged = tagger.field.write_confidence(tagged, confidences)
+            sentences = tagged if wanted is None else sentences.where(wanted, tagged)
+        return sentences
+
+    def render(self, batches: Iterable[Sentences], threads: int) -> Iterator[str]:
+        with serial_blas():
+            yield from ordered_map(lambda batch: conllu.render(self.apply(batch)), batches, threads)

@@ -1,0 +1,38 @@
+"""The word vectors that `build` makes from raw text."""
+
+import numpy as np
+
+from lrtag.arrays import Floats
+from lrtag.corpus import Corpus, positions
+from lrtag.text.spelling import Spelling, normalised
+from lrtag.vectors.affix_ridge import smoothed_embedder
+from lrtag.vectors.counts import count_cues
+from lrtag.vectors.cues import CueText
+from lrtag.vectors.embedder import Embedder
+from lrtag.vectors.skipgram import SkipgramSettings, train_skipgram
+
+KINDS = ("prev-form", "next-form", "prev-affix", "next-affix", "prev-edge", "next-edge")
+SKIPGRAM = SkipgramSettings(dim=64, negatives=3, epochs=10, max_draws=25_000_000)
+_MAX_WORDS = 300_000
+
+
+def cue_embedder(text: Corpus, seed: int, threads: int) -> Embedder:
+    normal = normalised(text)
+    counts = count_cues(CueText(normal), KINDS)
+    rarest = np.sort(counts.frequencies)[-_MAX_WORDS] if len(counts.words) > _MAX_WORDS else 0
+    counts = counts.pruned(min_count=rarest + 1, min_cue_count=5)
+    if len(counts.words) < 2:
+        return Embedder.empty()
+    vectors = train_skipgram(counts.matrix, SKIPGRAM, seed, threads)
+    casing = _casing(text, normal)[positions(normal.types, counts.words)]
+    return smoothed_embedder(counts.words, vectors, counts.frequencies, threads, casing)
+
+
+def _casing(text: Corpus, normal: Corpus) -> Floats:
+    """Per normal form, the evidence from inside sentences that it is capitalised, and is not."""
+    inside = ~text.is_first()
+    capitalised = Spelling(text.types).capitalised[text.ids[inside]]
+    counts = np.bincount(2 * normal.ids[inside] + capitalised, minlength=2 * len(normal.types))
+    pairs = counts.reshape(-1, 2)
+    shares: Floats = 2 * pairs / (pairs.sum(axis=1, keepdims=True) + 0.5)
+    return shares

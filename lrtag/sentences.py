@@ -1,0 +1,60 @@
+"""A run of CoNLL-U sentences, stored by column and without loss."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from lrtag.arrays import Bools, Ints
+
+ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
+COLUMN_NAMES = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+
+_LINE = re.compile(r"^# line = ([0-9]{1,15})$", re.MULTILINE)
+_LINE_COUNT = re.compile(r"^# line_count = ([0-9]{1,15})$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Sentences:
+    """Only words are parsed; comments, ranges and empty nodes stay the text that they were."""
+
+    file: str
+    columns: list[list[str]]  # ten lists with an item per word
+    offsets: Ints  # the words of sentence s are offsets[s]:offsets[s + 1]
+    comments: list[str]  # per sentence, each line with its line end
+    lines: Ints  # per word, its line in the file
+    before: dict[int, str] = field(default_factory=dict)  # range and empty-node lines, by word
+    after: dict[int, str] = field(default_factory=dict)  # empty nodes that end a sentence
+    from_text: bool = False
+
+    def __len__(self) -> int:
+        return len(self.comments)
+
+    @property
+    def forms(self) -> list[str]:
+        return self.columns[FORM]
+
+    def with_column(self, column: int, values: list[str]) -> Self:
+        return replace(self, columns=[*self.columns[:column], values, *self.columns[column + 1 :]])
+
+    def where(self, chosen: Bools, other: Self) -> Self:
+        """With the chosen words taken from another version of the same sentences."""
+        columns = [
+            mine
+            if mine is theirs
+            else np.where(chosen, np.array(theirs, object), np.array(mine, object)).tolist()
+            for mine, theirs in zip(self.columns, other.columns, strict=True)
+        ]
+        return replace(self, columns=columns)
+
+    def text_lines(self) -> list[int]:
+        """The line of plain text that each sentence came from, or 0 where none is recorded."""
+        if self.from_text:
+            return self.lines[self.offsets[:-1]].tolist()
+        return [int(found[1]) if found else 0 for found in map(_LINE.search, self.comments)]
+
+    def text_line_count(self) -> int:
+        """The length of that text, if the last sentence here records it; else 0."""
+        found = _LINE_COUNT.search(self.comments[-1])
+        return int(found[1]) if found else 0

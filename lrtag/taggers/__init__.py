@@ -1,0 +1,1 @@
+"""Taggers, all behind one protocol."""

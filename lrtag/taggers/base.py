@@ -1,0 +1,78 @@
+"""What every tagger can do, and how any of them is run over text of any size."""
+
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from lrtag.arrays import Floats, Ints, batches
+from lrtag.corpus import Corpus, Labelled
+from lrtag.fields import Field
+from lrtag.formats.model_file import Stored
+from lrtag.threads import ordered_map, serial_blas
+
+LONGEST_SENTENCE = 1000  # longer ones are tagged in pieces
+_MAX_TYPES = 16_000
+_MAX_CELLS = 2_000_000
+
+
+class Prediction(NamedTuple):
+    probabilities: Floats  # (words, labels)
+    best: Ints  # the best sequence, which need not follow each word's most probable label
+
+
+class Tagger(Protocol):
+    @property
+    def field(self) -> Field: ...
+
+    @property
+    def labels(self) -> list[str]: ...
+
+    def predict(self, corpus: Corpus) -> Prediction:
+        """A sentence's result does not depend on the other sentences."""
+
+
+class StorableTagger(Tagger, Protocol):
+    def stored(self) -> Stored: ...
+
+
+def parts(corpus: Corpus, labels: int) -> Iterator[Corpus]:
+    """The corpus in pieces small enough to keep a tagger's memory bounded."""
+    corpus = corpus.cut(LONGEST_SENTENCE)
+    for first, stop in batches(corpus.offsets, _MAX_CELLS // max(labels, 16)):
+        part = corpus if stop - first == len(corpus) else corpus.take(np.arange(first, stop))
+        if len(part.types) <= _MAX_TYPES:
+            yield part
+            continue
+        size = _MAX_TYPES * part.size // len(part.types)
+        yield from (part.take(np.arange(*run)) for run in batches(part.offsets, size))
+
+
+def map_parts(
+    work: Callable[[Prediction], tuple[Ints, Floats]], tagger: Tagger, corpus: Corpus, threads: int
+) -> tuple[Ints, Floats]:
+    """Keep what `work` takes from each part's prediction, joined over the corpus."""
+    if not corpus.size:
+        return np.empty(0, np.int32), np.empty(0, np.float32)
+    threads = threads if corpus.size > _MAX_TYPES else 1
+    with serial_blas() if threads > 1 else nullcontext():
+        pieces = parts(corpus, len(tagger.labels))
+        results = list(ordered_map(lambda part: work(tagger.predict(part)), pieces, threads))
+    tags, numbers = map(np.concatenate, zip(*results, strict=True))
+    return tags, numbers
+
+
+def decode(tagger: Tagger, corpus: Corpus, threads: int = 1) -> tuple[Ints, Floats]:
+    """Each word's tag, and that tag's probability."""
+
+    def best(prediction: Prediction) -> tuple[Ints, Floats]:
+        probabilities, tags = prediction
+        return tags, probabilities[np.arange(len(tags)), tags]
+
+    return map_parts(best, tagger, corpus, threads)
+
+
+def accuracy(tagger: Tagger, gold: Labelled) -> float:
+    right = decode(tagger, gold.corpus)[0] == gold.annotation.tags_in(tagger.labels)
+    return float(right[gold.annotation.known].mean())

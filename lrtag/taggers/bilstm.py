@@ -1,0 +1,74 @@
+"""The default tagger: a BiLSTM over word vectors and spelling, ready to tag."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from lrtag.arrays import Array, Floats, softmax
+from lrtag.corpus import Corpus
+from lrtag.fields import Field
+from lrtag.formats.model_file import Stored
+from lrtag.neural.inference import BiLstm, Linear
+from lrtag.taggers.base import Prediction
+from lrtag.text.features import feature_rows, sum_rows
+from lrtag.text.spelling import Spelling
+from lrtag.vectors.embedder import Embedder
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """All of the tagger that does not depend on its labels."""
+
+    embedder: Embedder
+    features: Array  # sorted hashes of the spelling features that have an embedding
+    weights: dict[str, Floats]  # empty before any training
+
+
+@dataclass(frozen=True)
+class BilstmTagger:
+    """A word's input is its vector and the sum of its spelling features' embeddings. The softmax
+    sees that input beside the LSTM's states."""
+
+    field: Field
+    labels: list[str]
+    encoder: Encoder
+    output_weights: Floats  # (states + inputs, labels)
+    output_bias: Floats
+
+    @cached_property
+    def _layers(self) -> tuple[BiLstm, Linear]:
+        states = 2 * self.encoder.weights["lstm.weight_hh_l0"].shape[1]
+        lstm = BiLstm(self.encoder.weights, "lstm", self.output_weights[:states])
+        return lstm, Linear(self.output_weights[states:], self.output_bias)
+
+    def predict(self, corpus: Corpus) -> Prediction:
+        encoder, (lstm, skip) = self.encoder, self._layers
+        spelling = Spelling(corpus.types)
+        rows = feature_rows(encoder.features, spelling.features)
+        spelt = sum_rows(encoder.weights["spelling"], rows)
+        inputs = np.hstack([encoder.embedder.embed(spelling), spelt])
+        scores = lstm.each_item(inputs, corpus.ids, corpus.offsets)
+        scores += skip(inputs).take(corpus.ids, axis=0)
+        return Prediction(softmax(scores), scores.argmax(axis=1))
+
+    def stored(self) -> Stored:
+        arrays = {
+            "features": self.encoder.features,
+            "output_weights": self.output_weights,
+            "output_bias": self.output_bias,
+        }
+        return (
+            Stored("bilstm", {"field": self.field.name, "labels": self.labels}, arrays)
+            .including("vectors", self.encoder.embedder.stored())
+            .including("network", Stored("weights", {}, self.encoder.weights))
+        )
+
+    @classmethod
+    def restore(cls, stored: Stored) -> Self:
+        header, arrays = stored.header, stored.arrays
+        embedder = Embedder.restore(stored.part("vectors"))
+        encoder = Encoder(embedder, arrays["features"], stored.part("network").arrays)
+        output = arrays["output_weights"], arrays["output_bias"]
+        return cls(Field(header["field"]), header["labels"], encoder, *output)

@@ -1,0 +1,1 @@
+"""What can be said about a word from its spelling."""

@@ -1,0 +1,102 @@
+"""A vector for any word: from a table, or else guessed from its spelling."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+import numpy as np
+
+from lrtag.arrays import Array, Floats, Ints, lookup, unit_rows
+from lrtag.formats.model_file import Stored
+from lrtag.text.features import feature_rows, sum_rows
+from lrtag.text.spelling import Spelling
+
+
+class Guesser(Protocol):
+    def guess(self, spelling: Spelling, words: Ints) -> Floats:
+        """Vectors for these of the spelling's words."""
+
+    def stored(self) -> Stored: ...
+
+
+@dataclass(frozen=True)
+class AffixGuesser:
+    """A word's vector as the sum of its affixes' vectors."""
+
+    affixes: Array  # sorted hashes
+    table: Floats
+
+    def guess(self, spelling: Spelling, words: Ints) -> Floats:
+        return sum_rows(self.table, feature_rows(self.affixes, spelling.affixes[words]))
+
+    def stored(self) -> Stored:
+        return Stored("affixes", {}, {"affixes": self.affixes, "table": self.table})
+
+
+def standardised(vectors: Floats, mean: Floats) -> Floats:
+    """Centred, and scaled so that each row's entries have a mean square of one."""
+    scaled: Floats = unit_rows(vectors - mean) * np.float32(vectors.shape[1] ** 0.5)
+    return scaled
+
+
+@dataclass(frozen=True)
+class Embedder:
+    keys: Array  # sorted hashes of the words
+    table: Floats  # standardised vectors, then any columns that are zero for unknown words
+    mean: Floats  # of the vectors before they were standardised
+    guesser: Guesser | None = None
+
+    @classmethod
+    def of(
+        cls,
+        words: Sequence[str],
+        vectors: Floats,
+        guesser: Guesser | None = None,
+        *,
+        mean: Floats | None = None,
+        extra: Floats | None = None,
+    ) -> Self:
+        centre = vectors.mean(axis=0, dtype=np.float64).astype(np.float32) if mean is None else mean
+        keys, rows = np.unique(Spelling(words).lookup_keys()[0], return_index=True)
+        table = standardised(vectors[rows], centre)
+        if extra is not None:
+            table = np.hstack([table, extra[rows]])
+        return cls(keys, table.astype(np.float16), centre, guesser)
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls(np.empty(0, np.uint64), np.empty((0, 0), np.float16), np.empty(0, np.float32))
+
+    @property
+    def dim(self) -> int:
+        return int(self.table.shape[1])
+
+    def rows(self, spelling: Spelling) -> Ints:
+        """Each word's row, as written if possible, or -1."""
+        rows = np.full(len(spelling.words), -1)
+        for keys in spelling.lookup_keys():
+            missing = rows < 0
+            rows[missing] = lookup(self.keys, keys[missing])
+        return rows
+
+    def embed(self, spelling: Spelling) -> Floats:
+        rows = self.rows(spelling)
+        vectors = np.zeros((len(rows), self.dim), np.float32)
+        vectors[rows >= 0] = self.table[rows[rows >= 0]]
+        missing = np.flatnonzero(rows < 0)
+        if self.guesser and len(missing):
+            guessed = self.guesser.guess(spelling, missing)
+            vectors[missing, : len(self.mean)] = standardised(guessed, self.mean)
+        return vectors
+
+    def stored(self) -> Stored:
+        arrays = {"keys": self.keys, "table": self.table, "mean": self.mean}
+        stored = Stored("vectors", {"words": len(self.keys), "dim": self.dim}, arrays)
+        return stored.including("guesser", self.guesser.stored()) if self.guesser else stored
+
+    @classmethod
+    def restore(cls, stored: Stored) -> Self:
+        guesser: Guesser | None = None
+        if "guesser" in stored.header:
+            guesser = AffixGuesser(**stored.part("guesser").arrays)
+        return cls(stored.arrays["keys"], stored.arrays["table"], stored.arrays["mean"], guesser)

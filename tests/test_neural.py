@@ -1,0 +1,66 @@
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lrtag.arrays import offsets_of
+from lrtag.corpus import Corpus
+from lrtag.neural.batching import GAP, Batcher
+from lrtag.neural.inference import BiLstm
+from lrtag.neural.layers import BiLstmLayer, weights_of
+from lrtag.text import contractions
+from lrtag.text.spelling import ABSENT, Spelling, bare_forms
+
+
+def test_numpy_inference_matches_torch_on_a_packed_row():
+    rng = np.random.default_rng(0)
+    layer, readout = BiLstmLayer(5, 8, rng), rng.normal(size=(16, 3)).astype(np.float32)
+    inputs = rng.normal(size=(9, 5)).astype(np.float32)
+    offsets = offsets_of(rng.integers(1, 12, 150))
+    ids = rng.integers(0, 9, offsets[-1])
+    places = np.insert(np.arange(len(ids)), offsets[1:], GAP)[:, None]
+    with torch.no_grad():
+        states = layer.states(torch.from_numpy(inputs[ids[places]]), places == GAP)
+    states = states.numpy()[places != GAP]
+    lstm = BiLstm(weights_of(torch.nn.ModuleDict({"lstm": layer})), "lstm", readout)
+    assert lstm.each_item(inputs, ids, offsets) == pytest.approx(states @ readout, abs=0.02)
+    final = np.hstack([states[offsets[1:] - 1, :8], states[offsets[:-1], 8:]])
+    assert lstm.each_sequence(inputs, ids, offsets) == pytest.approx(final @ readout, abs=0.02)
+
+
+def test_every_window_holds_an_annotated_word_and_gaps_part_sentences():
+    offsets = offsets_of([3, 500, 4])
+    batcher = Batcher(offsets, np.isin(np.arange(507), [1, 300]))
+    for window in batcher.windows(np.random.default_rng(0), 50, 8).T:
+        assert {1, 300} & set(window)
+        for left, right in pairwise(window):
+            assert GAP in (left, right) or (right == left + 1 and right not in offsets)
+
+
+@given(st.lists(st.text("aAbé\u03011'’語", max_size=7), min_size=2, max_size=2))
+def test_affix_hashes_are_equal_exactly_when_the_affixes_are(words):
+    hashes = Spelling(words).affixes
+    first, second = bare_forms(words)
+    for length in range(1, 5):
+        if min(len(first), len(second)) >= length:
+            same = hashes[0] == hashes[1]
+            assert same[length - 1] == (first[:length] == second[:length])
+            assert same[length + 3] == (first[-length:] == second[-length:])
+        assert (hashes[0, length - 1] == ABSENT) == (len(first) < length)
+
+
+def test_shapes():
+    words = ["Paris", "Ọ̀yọ́", "UNESCO", "EU", "paris", "語", "1984", "7", "3.5"]
+    shapes = Spelling(words).shapes.tolist()
+    assert [shapes.index(shape) for shape in shapes] == [0, 0, 2, 2, 4, 4, 6, 6, 8]
+
+
+def test_contractions_follow_the_majority_of_the_gold():
+    seen = Counter({("Du", "De", "le"): 1, ("des", "de", "les"): 1})
+    learned = contractions.learn(seen, Corpus.of_sentences([["des", "Des"]]))
+    expanded = contractions.expand(Corpus.of_sentences([["Du", "des"], ["du"]]), learned)
+    assert [expanded.sentence(0), expanded.sentence(1)] == [["De", "le", "des"], ["de", "le"]]
