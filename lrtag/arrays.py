@@ -10,6 +10,7 @@ Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 Array = NDArray[Any]
+Sparse = Any  # a scipy.sparse array; scipy has no type information
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")

@@ -1,13 +1,24 @@
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import Argument, Option
 
-from lrtag.cli.options import Encoding, Input, Output, Quiet
+from lrtag.cli.options import Encoding, Output, Quiet
 
 
 def command(
-    text: Input = "-",
-    to: Annotated[Literal["conllu", "text"], Option(help="The format to write.")] = "conllu",
+    file: Annotated[str, Argument(metavar="[INPUT]", help="Its format is told by content.")] = "-",
+    to: Annotated[
+        Literal["conllu", "text", "pharaoh", "a3"] | None,
+        Option(help="The format to write: by default CoNLL-U, or Pharaoh for links."),
+    ] = None,
+    source: Annotated[
+        str | None, Option(metavar="FILE", help="Links: their source text. A3 output needs it.")
+    ] = None,
+    target: Annotated[str | None, Option(metavar="FILE", help="Links: their target text.")] = None,
+    swap: Annotated[bool, Option("--swap", help="Links: exchange the two sides.")] = False,
+    one_based: Annotated[
+        bool, Option("--one-based", help="Links: the input counts words from 1.")
+    ] = False,
     output: Output = "-",
     encoding: Encoding = "utf-8",
     quiet: Quiet = False,
@@ -15,12 +26,15 @@ def command(
     """Convert between file formats.
 
     \b
-    Example:
+    Examples:
       lrtag convert corpus.conllu --to text > corpus.txt
+      lrtag convert giza.A3 --to pharaoh > links.txt
     """
-    from lrtag.formats import conllu, documents
-    from lrtag.formats import text as plain
-    from lrtag.formats.streams import Source, write_text
+    from lrtag.formats import streams
+    from lrtag.recipes.converting import Conversion, convert
 
-    batches = documents.stream_some(Source(text, encoding))
-    write_text(output, plain.render(batches) if to == "text" else map(conllu.render, batches))
+    streams.one_stdin([file, source, target])
+    sides = (streams.optional_source(path, encoding) for path in (source, target))
+    conversion = Conversion(to, swap, one_based, *sides)
+    with streams.output(output) as stream:
+        stream.writelines(convert(streams.Source(file, encoding), conversion))

@@ -16,6 +16,10 @@ def command(
     train: Annotated[
         str | None, Option(metavar="FILE", help="Score the words in this file and others apart.")
     ] = None,
+    links: Annotated[bool, Option("--links", help="Score word alignments, not tags.")] = False,
+    gold_base: Annotated[
+        int | None, Option(min=0, max=1, help="With --links: the gold's number for a first word.")
+    ] = None,
     field: FieldName = "upos",
     as_json: Json = False,
     output: Output = "-",
@@ -24,25 +28,33 @@ def command(
     threads: Threads = 0,
     quiet: Quiet = False,
 ) -> None:
-    """Score tags against gold annotation.
+    """Score tags or word links against gold annotation.
 
     \b
-    Example:
+    Examples:
       lrtag eval test.conllu pred.conllu --train train.conllu
+      lrtag eval --links gold.txt links.txt
     """
-    from lrtag.cli.tables import show, show_json
+    from lrtag.cli.tables import Table, percent, show, show_json
     from lrtag.fields import Field
     from lrtag.formats.streams import Source, one_stdin, optional_source
     from lrtag.scoring.accuracy import score_files
+    from lrtag.scoring.aer import score_link_files
 
     one_stdin([gold, predicted, train])
     files = Source(gold, encoding), Source(predicted, encoding)
-    seen = optional_source(train, encoding)
-    score = score_files(*files, Field.named(field), seen, seed)
-    if as_json:
-        show_json({key: value for key, value in asdict(score).items() if value is not None}, output)
+    if links:
+        facts = asdict(score_link_files(*files, gold_base))
+        rows = [[k, percent(v) if isinstance(v, float) else str(v)] for k, v in facts.items()]
+        tables = [Table([], rows)]
     else:
-        show(_tables(score), output)
+        score = score_files(*files, Field.named(field), optional_source(train, encoding), seed)
+        facts = {key: value for key, value in asdict(score).items() if value is not None}
+        tables = _tables(score)
+    if as_json:
+        show_json(facts, output)
+    else:
+        show(tables, output)
 
 
 def _tables(score: "Score") -> list["Table"]:

@@ -9,7 +9,18 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from lrtag.cli import build, check, convert, evaluate, info, messages, tag, train_tagger
+from lrtag.cli import (
+    align,
+    build,
+    check,
+    convert,
+    evaluate,
+    info,
+    messages,
+    project,
+    tag,
+    train_tagger,
+)
 from lrtag.errors import LrtagError, UsageError
 from lrtag.progress import log
 from lrtag.version import VERSION
@@ -18,6 +29,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "build": build.command,
     "tag": tag.command,
     "eval": evaluate.command,
+    "align": align.command,
+    "project": project.command,
     "train-tagger": train_tagger.command,
     "convert": convert.command,
     "check": check.command,

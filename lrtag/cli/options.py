@@ -34,4 +34,11 @@ Quiet = Annotated[
     bool,
     Option("--quiet", "-q", callback=messages.set_quiet, help="Report only warnings and errors."),
 ]
+SaveModel = Annotated[str | None, Option("--save", metavar="MODEL", help="Save the model here.")]
+SavedModel = Annotated[
+    str | None, Option("--model", "-m", metavar="MODEL", help="Use this model, and train none.")
+]
+SkipLong = Annotated[
+    bool, Option("--skip-long", help="Leave pairs with a side of over 2,000 words unlinked.")
+]
 Json = Annotated[bool, Option("--json", help="Write JSON, for scripts.")]

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 
@@ -20,14 +19,12 @@ MAX_LABELS = 5000
 
 def stream(source: Source) -> Iterator[Sentences]:
     """The file's sentences, a batch at a time. The two formats are told apart by content."""
-    chunks = source.chunks()
-    start = []
-    for chunk in chunks:
-        start.append(chunk)
-        if chunk.text.strip():
-            break
-    is_conllu = bool(start) and conllu.looks_like_conllu(start[-1].text)
-    yield from (conllu if is_conllu else text).read(chain(start, chunks), source.name)
+    reader = conllu if conllu.looks_like_conllu(source.peek()) else text
+    return reader.read(source.chunks(), source.name)
+
+
+def no_words(source: Source) -> DataError:
+    return DataError("it holds no words. Check the step that made it.", source.name)
 
 
 def stream_some(source: Source) -> Iterator[Sentences]:
@@ -37,7 +34,7 @@ def stream_some(source: Source) -> Iterator[Sentences]:
         empty = False
         yield sentences
     if empty:
-        raise DataError("it holds no words. Check the step that made it.", source.name)
+        raise no_words(source)
 
 
 @dataclass(frozen=True)
@@ -50,6 +47,8 @@ class Document:
     lines: Ints  # per word, its line in the file
     contractions: Counter[tuple[str, ...]]  # of (surface form, word, word, ...)
     from_text: bool
+    text_lines: Ints  # per sentence, as in Sentences
+    text_line_count: int
 
     def labelled(self, field: Field) -> Labelled:
         """The corpus with a field's labels, of which there must be some."""
@@ -72,13 +71,14 @@ class Document:
 
 def load(source: Source, fields: Sequence[Field] = ()) -> Document:
     vocabulary = Vocabulary()
-    ids, lengths, lines = [], [], []
+    ids, lengths, lines, text_lines = [], [], [], []
     annotations: dict[Field, list[Annotation]] = {field: [] for field in fields}
     contractions = Counter[tuple[str, ...]]()
     for sentences in stream_some(source):
         ids.append(vocabulary.encode(sentences.forms))
         lengths.append(np.diff(sentences.offsets))
         lines.append(sentences.lines.astype(np.int32))
+        text_lines.append(np.array(sentences.text_lines()))
         for field, parts in annotations.items():
             parts.append(Annotation.of_values(field.read(sentences)))
         for surface, words in conllu.contractions(sentences):
@@ -90,6 +90,8 @@ def load(source: Source, fields: Sequence[Field] = ()) -> Document:
         np.concatenate(lines),
         contractions,
         sentences.from_text,
+        np.concatenate(text_lines),
+        sentences.text_line_count(),
     )
 
 

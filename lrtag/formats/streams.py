@@ -13,6 +13,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -39,11 +40,13 @@ class Source:
 
     path: StrPath
     encoding: str = "utf-8"
+    alias: str | None = None  # the name to give in messages
+    _begun: Iterator[Chunk] | None = field(default=None, repr=False)
     _digest: "hashlib._Hash" = field(default_factory=hashlib.sha256, repr=False)
 
     @property
     def name(self) -> str:
-        return "standard input" if self.path == "-" else os.fspath(self.path)
+        return self.alias or ("standard input" if self.path == "-" else os.fspath(self.path))
 
     @property
     def checksum(self) -> str:
@@ -75,8 +78,30 @@ class Source:
     def read(self) -> bytes:
         return b"".join(self.blocks())
 
+    def peek(self) -> str:
+        """The first chunk with something in it, which `chunks` will still deliver."""
+        chunks, start = self.chunks(), []
+        for chunk in chunks:
+            start.append(chunk)
+            if chunk.text.strip():
+                break
+        self._begun = chain(start, chunks)
+        return start[-1].text if start else ""
+
+    @contextmanager
+    def rereadable(self) -> Iterator["Source"]:
+        """A copy that can be read any number of times, even if this is a pipe."""
+        with tempfile.TemporaryDirectory(prefix="lrtag-") as folder:
+            with output(copy := Path(folder, "copy")) as stream:
+                stream.writelines(self.blocks())
+            yield Source(copy, self.encoding, self.name)
+
     def chunks(self) -> Iterator[Chunk]:
         """The text, without byte-order marks and with LF for CRLF."""
+        begun, self._begun = self._begun, None
+        return begun or self._chunks()
+
+    def _chunks(self) -> Iterator[Chunk]:
         line, rest = 1, ""
         for text in self._decoded():
             text = rest + text

@@ -14,16 +14,22 @@ from lrtag.taggers.bilstm import BilstmTagger, Encoder
 from lrtag.taggers.combination import Combination
 from lrtag.taggers.targets import Targets
 from lrtag.threads import together
+from lrtag.vectors.embedder import Embedder
 
+_LEAST_RAW = 2000  # vectors from fewer words do more harm than good
+_AMPLE_RAW = 50_000
 _TEACHERS = 2
 _TAUGHT_WORDS = 200_000
 _SHARPENING = 2.0
 
 
 def pretrained_encoder(annotated: Corpus, text: Corpus, seed: int, threads: int) -> Encoder:
-    """All that can be learned without labels."""
-    encoder = bilstm.new_encoder(cue_embedder(text, seed, threads), annotated, text)
-    if not encoder.embedder.dim:
+    """All that can be learned without labels. `text` includes the annotated words."""
+    raw_words = text.size - annotated.size
+    embedder = cue_embedder(text, seed, threads) if raw_words >= _LEAST_RAW else Embedder.empty()
+    embedder = replace(embedder, scale=min(1.0, (raw_words / _AMPLE_RAW) ** 0.5))
+    encoder = bilstm.new_encoder(embedder, annotated, text)
+    if not embedder.dim:
         return encoder
     steps = int(np.clip(text.size**0.5 * 2, 20, 1000))
     return bilstm.pretrain(encoder, text, steps, np.random.default_rng([seed, 1]), threads)

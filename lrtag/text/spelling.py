@@ -84,6 +84,13 @@ class Hasher:
         return self._between(starts, self.ends, salt) * (self.lengths >= length)
 
 
+def stem_hashes(words: Sequence[str], cuts: Sequence[int]) -> Array:
+    """(cuts + 1, words): each word's first letters without marks, then the word, in lower case."""
+    text = _joined(words).lower().replace("\u00a0", " ")
+    bare = Hasher(_code_points(unicodedata.normalize("NFC", _bare(text))))
+    return np.stack([*(bare.whole(cut, cut) for cut in cuts), Hasher(_code_points(text)).whole(1)])
+
+
 def _character_class(code: int) -> int:
     category = unicodedata.category(chr(code))
     if code == ord("\n"):

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from lrtag.arrays import Floats, Ints, unit_rows
+from lrtag.arrays import Floats, Ints, Sparse, unit_rows
 from lrtag.text.features import count_features, feature_rows
 from lrtag.text.spelling import Spelling
 from lrtag.threads import together
-from lrtag.vectors.counts import Sparse, count_pairs
+from lrtag.vectors.counts import count_pairs
 from lrtag.vectors.embedder import AffixGuesser, Embedder
 
 _PENALTY = 3.0

@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from lrtag.arrays import Ints, pick
+from lrtag.arrays import Ints, Sparse, pick
 from lrtag.vectors.cues import CueText
-
-Sparse = Any  # scipy.sparse.csr_array, which has no type information
 
 
 @dataclass(frozen=True)

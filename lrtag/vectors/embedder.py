@@ -45,6 +45,7 @@ class Embedder:
     table: Floats  # standardised vectors, then any columns that are zero for unknown words
     mean: Floats  # of the vectors before they were standardised
     guesser: Guesser | None = None
+    scale: float = 1.0  # less for vectors from little text, so that a tagger leans on them less
 
     @classmethod
     def of(
@@ -87,11 +88,12 @@ class Embedder:
         if self.guesser and len(missing):
             guessed = self.guesser.guess(spelling, missing)
             vectors[missing, : len(self.mean)] = standardised(guessed, self.mean)
-        return vectors
+        return vectors * np.float32(self.scale)
 
     def stored(self) -> Stored:
         arrays = {"keys": self.keys, "table": self.table, "mean": self.mean}
-        stored = Stored("vectors", {"words": len(self.keys), "dim": self.dim}, arrays)
+        header = {"words": len(self.keys), "dim": self.dim, "scale": self.scale}
+        stored = Stored("vectors", header, arrays)
         return stored.including("guesser", self.guesser.stored()) if self.guesser else stored
 
     @classmethod
@@ -99,4 +101,5 @@ class Embedder:
         guesser: Guesser | None = None
         if "guesser" in stored.header:
             guesser = AffixGuesser(**stored.part("guesser").arrays)
-        return cls(stored.arrays["keys"], stored.arrays["table"], stored.arrays["mean"], guesser)
+        keys, table, mean = (stored.arrays[name] for name in ("keys", "table", "mean"))
+        return cls(keys, table, mean, guesser, float(stored.header["scale"]))

@@ -13,10 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lrtag import progress
-from lrtag.arrays import Array, Floats, Ints
+from lrtag.arrays import Array, Floats, Ints, Sparse
 from lrtag.compiled import kernel
 from lrtag.threads import together
-from lrtag.vectors.counts import Sparse
 
 _SHARDS = 4
 _LANES = 32  # rows are padded with zeros to a multiple of this, so that loops vectorise whole

@@ -1,0 +1,1 @@
+"""Word alignment, and the projection of annotation along its links."""
