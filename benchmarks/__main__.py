@@ -9,6 +9,8 @@ from benchmarks.harness import Bench
 SUITES = {
     "tagging": "tagging:accuracy",
     "tagging-speed": "tagging:speed",
+    "alignment": "alignment:accuracy",
+    "alignment-speed": "alignment:speed",
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -70,5 +70,5 @@ def chopped(content, size=1 << 19, encoding="utf-8"):
     """A source that hands over these bytes `size` at a time, to put read boundaries anywhere."""
     data = content.encode() if isinstance(content, str) else content
     source = Source("input", encoding)
-    source.blocks = lambda: (data[i : i + size] for i in range(0, len(data), size))
+    source._blocks = lambda: (data[i : i + size] for i in range(0, len(data), size))
     return source

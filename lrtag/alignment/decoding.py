@@ -7,12 +7,12 @@ import numpy as np
 from lrtag.alignment import kernels
 from lrtag.alignment.model import Aligner, Block
 from lrtag.alignment.symmetrize import choose
-from lrtag.arrays import Array, Bools, Floats, Ints, run_numbers
+from lrtag.arrays import Array, Bools, Ints, run_numbers
 from lrtag.choices import Symmetrization
 from lrtag.links import Bitext, Links
 from lrtag.threads import ordered_map
 
-THRESHOLD = 0.5
+THRESHOLD = 0.52  # just over a half, so that one direction alone cannot make a link
 
 
 def find_links(
@@ -21,25 +21,22 @@ def find_links(
     method: Symmetrization,
     threads: int,
     threshold: float = THRESHOLD,
-) -> tuple[Links, Floats]:
-    """The links, scored by their mean posterior, and how well each pair fits."""
+) -> Links:
+    """The links, scored by their mean posterior."""
     decode = partial(_decode, aligner, method, threshold)
-    links, fits = zip(*ordered_map(decode, aligner.blocks(bitext), threads), strict=True)
-    return Links.join(links), np.concatenate(fits)
+    return Links.join(ordered_map(decode, aligner.blocks(bitext), threads))
 
 
-def _decode(
-    aligner: Aligner, method: Symmetrization, threshold: float, block: Block
-) -> tuple[Links, Floats]:
-    cells, fits = aligner.cells(block)
+def _decode(aligner: Aligner, method: Symmetrization, threshold: float, block: Block) -> Links:
+    cells, _ = aligner.cells(block)
     scores = (cells.forward.astype(np.float32) + cells.reverse) / (2 * kernels.LEVELS)
     positions = cells.sources.astype(np.int32), cells.targets.astype(np.int32)
-    links = Links(len(fits), run_numbers(cells.offsets), *positions, scores)
+    links = Links(len(cells.offsets) - 1, run_numbers(cells.offsets), *positions, scores)
     if method == "posterior":
-        return links.where(scores >= threshold), fits
+        return links.where(scores >= threshold)
     forward = _each_words_best(block.target.offsets, links.pairs, links.targets, cells.forward)
     reverse = _each_words_best(block.source.offsets, links.pairs, links.sources, cells.reverse)
-    return links.where(choose(links, forward, reverse, method)), fits
+    return links.where(choose(links, forward, reverse, method))
 
 
 def _each_words_best(offsets: Ints, pairs: Ints, positions: Ints, posteriors: Array) -> Bools:

@@ -19,6 +19,10 @@ TAPS, BACK = 16, 7  # tap k is a jump of k - BACK positions
 LEVELS = 255  # posteriors are stored in a byte
 FLOOR = 0.1  # a link is reported if either direction gives it this much
 _STRIDE = 2064  # rows of a constant length let the compiler vectorise _band
+_PRODUCTS = np.outer(*[np.arange(LEVELS + 1) / LEVELS] * 2)
+# What a link counts for, by its two posteriors. The root forgives a direction some doubt.
+AGREEMENT = (_PRODUCTS**0.6 * (_PRODUCTS > 0.01)).astype(np.float32)
+_COGNATE_GAIN = np.float32(10)
 _UNSEEN = 0.005  # the association of a pair of stems that were never linked
 
 
@@ -140,10 +144,8 @@ def _link_scores(
             alike = likeness[np.uint64(_bits(mine & bigrams[j])), np.uint64(length + stems[j])]
             cell = np.uint64(i * width + j)
             mean = total[cell] * share
-            score = (mean * mean + novelty * novelties[j]) * (
-                np.float32(1) + np.float32(20) * alike
-            )
-            total[cell] = score + np.float32(3) * alike * alike
+            score = mean * mean + novelty * novelties[j]
+            total[cell] = score * (np.float32(1) + _COGNATE_GAIN * alike)
     return total.reshape(len(rows), width)
 
 
@@ -229,13 +231,14 @@ def workspace() -> Floats:
 @kernel
 def _model_one(
     scores: Floats, row_unlinked: Floats, column_unlinked: Floats
-) -> tuple[Floats, Floats]:
-    """Both directions' posteriors with no jumps, only a liking for the diagonal."""
+) -> tuple[Floats, Floats, float]:
+    """Both directions' posteriors and their log likelihood, with a liking for the diagonal."""
     height, width = scores.shape
     rising = np.exp(2 * (np.arange(width) + 0.5) / width).astype(np.float32)
     falling = (1 / rising).astype(np.float32)
     column_sums = column_unlinked * np.float32(0.3 * height)
     forward, reverse = np.empty_like(scores), np.empty_like(scores)
+    likelihood = 0.0
     for i in range(height):
         up = np.float32(np.exp(2 * (i + 0.5) / height))
         down, row_sum = np.float32(1) / up, row_unlinked[i] * np.float32(0.3 * width)
@@ -245,10 +248,11 @@ def _model_one(
             row_sum += forward[i, j]
         for j in range(width):
             reverse[i, j] = forward[i, j] / row_sum
+        likelihood += np.log(row_sum / width)
     for i in range(height):
         for j in range(width):
             forward[i, j] /= column_sums[j]
-    return forward, reverse
+    return forward, reverse, likelihood + np.log(column_sums / np.float32(height)).sum()
 
 
 @kernel
@@ -283,8 +287,8 @@ def find_cells(
             own = np.zeros(len(rows) * len(columns), np.float32)
             if len(earlier.offsets):
                 for cell in range(earlier.offsets[pair], earlier.offsets[pair + 1]):
-                    agreed = np.float32(earlier.forward[cell]) * earlier.reverse[cell] / LEVELS**2
-                    own[earlier.sources[cell] * len(columns) + earlier.targets[cell]] = agreed
+                    place = earlier.sources[cell] * len(columns) + earlier.targets[cell]
+                    own[place] = AGREEMENT[earlier.forward[cell], earlier.reverse[cell]]
             scores = _link_scores(source, target, rows, columns, table, own, likeness)
             row_unlinked, column_unlinked = source.unlinked[rows], target.unlinked[columns]
             if len(jumps):
@@ -296,7 +300,8 @@ def find_cells(
                 reverse, other_fit = hmm_posteriors(scores, row_unlinked, left, read, work)
                 forward, fits[pair] = by_column.T, (fit + other_fit) / (len(rows) + len(columns))
             else:
-                forward, reverse = _model_one(scores, row_unlinked, column_unlinked)
+                forward, reverse, fit = _model_one(scores, row_unlinked, column_unlinked)
+                fits[pair] = fit / (len(rows) + len(columns))
             for i in range(len(rows)):
                 for j in range(len(columns)):
                     if max(forward[i, j], reverse[i, j]) >= FLOOR and found < room:

@@ -16,10 +16,10 @@ from lrtag.links import Bitext
 from lrtag.text.cognates import bigram_sets
 from lrtag.text.spelling import stem_hashes
 
-CUTS = (2, 3, 4, 5)  # a word is seen whole and as stems of these lengths, all in one model
+CUTS = (3, 4, 6)  # a word is seen whole and as stems of these lengths, all in one model
 CLASSES = 102  # the start, the hundred commonest words, and all others
 _BLOCK = 3_000_000  # candidate links in a thread's task
-_NOVELTY = 0.02
+_NOVELTY = 0.015  # lets a rare word, of which the table knows nothing, be linked by position
 
 NO_CELLS = Cells(np.empty(0, np.int64), *np.empty((2, 0), np.uint16), *np.empty((2, 0), np.uint8))
 
@@ -74,7 +74,6 @@ class Aligner:
     stems: Ints
     counts: Floats
     jumps: Floats  # see kernels.find_cells
-    chance_fit: float = 0.0  # few pairs that are not translations fit better than this
 
     @cached_property
     def table(self) -> kernels.Table:
@@ -88,7 +87,7 @@ class Aligner:
 
     def stored(self) -> Stored:
         arrays = {name: getattr(self, name) for name in ("indptr", "stems", "counts", "jumps")}
-        header = {"chance_fit": self.chance_fit, "stem_pairs": len(self.counts)}
+        header = {"stem_pairs": len(self.counts)}
         stored = Stored("aligner", header, arrays)
         for name, lexicon in (("source", self.source), ("target", self.target)):
             parts = {part.name: getattr(lexicon, part.name) for part in fields(lexicon)}
@@ -111,4 +110,4 @@ class Aligner:
             and all(0 <= x.classes.min() <= x.classes.max() < CLASSES for x in (source, target))
         ):
             raise ValueError("the arrays do not fit together")
-        return cls(source, target, indptr, stems, counts, jumps, float(stored.header["chance_fit"]))
+        return cls(source, target, indptr, stems, counts, jumps)

@@ -15,7 +15,7 @@ from scipy import sparse
 
 from lrtag import progress
 from lrtag.alignment import kernels
-from lrtag.alignment.kernels import BACK, LEVELS, MAX_WORDS, TAPS, Cells, Side
+from lrtag.alignment.kernels import BACK, MAX_WORDS, TAPS, Cells, Side
 from lrtag.alignment.model import CLASSES, CUTS, NO_CELLS, Aligner, Block, Lexicon, blocks
 from lrtag.arrays import Array, Floats, Ints, Sparse, batches, offsets_of, run_numbers
 from lrtag.corpus import Corpus
@@ -25,10 +25,9 @@ from lrtag.threads import ordered_map
 
 _MODEL_ONE_ROUNDS = 3
 _HMM_ROUNDS = 3
-_UNLINKED = 0.05
+_UNLINKED = 0.025
 _JUMP_PRIOR = 10  # a class's jumps are smoothed with this many of everybody's
-_FAR = 0.1  # a far jump's count is spread over about ten positions
-_MISMATCHED_PAIRS = 2000
+_FAR = 0.03  # the share of the far jumps' count that each position gets
 _SEED_VIEW = CUTS.index(4)
 
 
@@ -36,17 +35,11 @@ class _Tally(NamedTuple):
     """What a round found in one block."""
 
     cells: Cells
-    fits: Floats
     links: Sparse  # COO, (source types, target types)
     jumps: Array
 
 
-class Trained(NamedTuple):
-    aligner: Aligner
-    fits: Floats  # per pair, judged without the pair's own counts
-
-
-def train(bitext: Bitext, threads: int) -> Trained:
+def train(bitext: Bitext, threads: int) -> Aligner:
     corpora = bitext.source, bitext.target
     lexicons = [_lexicon(corpus) for corpus in corpora]
     sides = [lexicon.side(corpus) for lexicon, corpus in zip(lexicons, corpora, strict=True)]
@@ -58,7 +51,7 @@ def train(bitext: Bitext, threads: int) -> Trained:
         aligner = _aligner(lexicons, table, jumps if is_hmm else jumps[:0])
         work = zip(blocks(*sides), earlier, strict=True)
         tallies = list(ordered_map(partial(_tally, aligner), work, threads))
-        earlier, fits = [t.cells for t in tallies], np.concatenate([t.fits for t in tallies])
+        earlier = [tally.cells for tally in tallies]
         if is_hmm:
             jumps = _jumps(np.sum([tally.jumps for tally in tallies], axis=0))
         links = _total([tally.links for tally in tallies], tallies[0].links.shape)
@@ -70,8 +63,7 @@ def train(bitext: Bitext, threads: int) -> Trained:
             unlinked = _unlinked(lexicons[which], table.sum(axis=axis), sides[which].stems[-1])
             lexicons[which] = replace(lexicons[which], unlinked=unlinked)
             sides[which] = sides[which]._replace(unlinked=unlinked[sides[which].stems[-1]])
-    chance = _chance_fit(aligner, bitext)
-    return Trained(replace(_aligner(lexicons, table, jumps), chance_fit=chance), fits)
+    return _aligner(lexicons, table, jumps)
 
 
 def _aligner(lexicons: list[Lexicon], table: Sparse, jumps: Floats) -> Aligner:
@@ -113,7 +105,7 @@ def _cooccurrence(
         other_totals = target_totals[shared.indices]
         shared.data **= 2
         shared.data /= np.sqrt(source_totals * other_totals)
-        shared.data *= shared.data > 0.01 * np.minimum(source_totals, other_totals)
+        shared.data *= shared.data > 0.005 * np.minimum(source_totals, other_totals)
         shared.eliminate_zeros()
         return shared
 
@@ -122,11 +114,11 @@ def _cooccurrence(
 
 
 def _tally(aligner: Aligner, work: tuple[Block, Cells]) -> _Tally:
-    (source, target), (cells, fits) = work[0], aligner.cells(*work)
+    (source, target), (cells, _) = work[0], aligner.cells(*work)
     pairs = run_numbers(cells.offsets)
     rows, columns = source.offsets[pairs] + cells.sources, target.offsets[pairs] + cells.targets
-    agreed = cells.forward * (cells.reverse * np.float32(LEVELS**-2))
-    kept = agreed > 0.01
+    agreed = kernels.AGREEMENT[cells.forward, cells.reverse]
+    kept = agreed > 0
     layout = agreed[kept], (source.ids[rows[kept]], target.ids[columns[kept]])
     links = sparse.csr_array(layout, (len(source.classes), len(target.classes)))
     jumps = np.zeros((2, 2, CLASSES, TAPS + 1))
@@ -138,7 +130,7 @@ def _tally(aligner: Aligner, work: tuple[Block, Cells]) -> _Tally:
         first, stop = read.offsets[[0, -1]]
         best = kernels.best_cells(words - first, posteriors, stop - first)
         kernels.count_jumps(read, other, best, positions, posteriors, counts)
-    return _Tally(cells, fits, links.tocoo(), jumps)
+    return _Tally(cells, links.tocoo(), jumps)
 
 
 def _total(parts: Iterable[Sparse], shape: tuple[int, int]) -> Sparse:
@@ -173,13 +165,3 @@ def _jumps(counts: Array) -> Floats:
     jumps[:, 1:] /= overall
     jumps[:, 0, :, TAPS] *= _FAR
     return jumps.astype(np.float32)
-
-
-def _chance_fit(aligner: Aligner, bitext: Bitext) -> float:
-    """A fit that nine in ten mismatched pairs stay below."""
-    pairs = np.unique(np.linspace(0, len(bitext) - 1, _MISMATCHED_PAIRS).astype(int))
-    others = (pairs + max(1, min(7, len(bitext) // 2))) % len(bitext)
-    mismatched = Bitext(bitext.source.take(pairs), bitext.target.take(others))
-    fits = np.concatenate([aligner.cells(block)[1] for block in aligner.blocks(mismatched)])
-    fits = fits[~np.isnan(fits)]
-    return float(np.quantile(fits, 0.9)) if len(fits) else 0.0

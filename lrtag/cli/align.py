@@ -43,8 +43,8 @@ def command(
     first, second = streams.Source(source, encoding), streams.optional_source(target, encoding)
     aligning = Aligning([first.name, (second or first).name], threads, symmetrize, skip_long)
     with ExitStack() as outputs:
-        saved = outputs.enter_context(streams.output(save)) if save else None
         stream = outputs.enter_context(streams.output(output, all_or_nothing=True))
+        saved = outputs.enter_context(streams.output(save)) if save else None
         aligner, parts = align_files(first, second, streams.optional_source(model), aligning)
         number = 1
         for text, links in parts:

@@ -68,7 +68,7 @@ def bitext_of(source: Document, target: Document) -> Bitext:
 
 
 def _unequal(files: list[str], counts: list[int], last_with_words: int) -> DataError:
-    remedy = "Line N of one must translate line N of the other; leave a missing one empty."
+    remedy = "Each line must translate its partner; keep missing ones as empty lines."
     if last_with_words <= min(counts):
         remedy = "The longer file ends in empty lines; remove them if they are not pairs."
     return DataError(
@@ -121,7 +121,7 @@ def _stream_one_file(source: Source) -> Iterator[Bitext]:
                 parts = _BARS.split(line) if _BARS.search(line) else line.split("\t")
             if len(parts) != 2 and line.strip():
                 raise DataError(
-                    f"a pair is `source ||| target`, but this line has {len(parts) - 1} separators. "
+                    f"a pair is `source ||| target`; this line has {len(parts) - 1} separators. "
                     "Correct it, or give the two sides as two files.",
                     source.name,
                     number,

@@ -40,20 +40,30 @@ class Source:
 
     path: StrPath
     encoding: str = "utf-8"
-    alias: str | None = None  # the name to give in messages
+    _blocks_begun: Iterator[bytes] | None = field(default=None, repr=False)
     _begun: Iterator[Chunk] | None = field(default=None, repr=False)
     _digest: "hashlib._Hash" = field(default_factory=hashlib.sha256, repr=False)
 
     @property
     def name(self) -> str:
-        return self.alias or ("standard input" if self.path == "-" else os.fspath(self.path))
+        return "standard input" if self.path == "-" else os.fspath(self.path)
 
     @property
     def checksum(self) -> str:
         """SHA-256 of the uncompressed bytes read so far."""
         return self._digest.hexdigest()
 
+    def starts_with(self, magic: bytes) -> bool:
+        blocks = self.blocks()
+        first = next(blocks, b"")
+        self._blocks_begun = chain([first], blocks)
+        return first.startswith(magic)
+
     def blocks(self) -> Iterator[bytes]:
+        begun, self._blocks_begun = self._blocks_begun, None
+        return begun or self._blocks()
+
+    def _blocks(self) -> Iterator[bytes]:
         if self.path == "-" and sys.stdin.isatty():
             log.warning("Reading from the terminal: end with Ctrl-D, or name an input file.")
         try:
@@ -87,14 +97,6 @@ class Source:
                 break
         self._begun = chain(start, chunks)
         return start[-1].text if start else ""
-
-    @contextmanager
-    def rereadable(self) -> Iterator["Source"]:
-        """A copy that can be read any number of times, even if this is a pipe."""
-        with tempfile.TemporaryDirectory(prefix="lrtag-") as folder:
-            with output(copy := Path(folder, "copy")) as stream:
-                stream.writelines(self.blocks())
-            yield Source(copy, self.encoding, self.name)
 
     def chunks(self) -> Iterator[Chunk]:
         """The text, without byte-order marks and with LF for CRLF."""
@@ -153,6 +155,29 @@ class Source:
         # Concatenated files have a mark at the start of later lines too.
         text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
         return Chunk(text.replace("\r\n", "\n"), line)
+
+
+class _Spooled(Source):
+    def __init__(self, original: Source, spool: IO[bytes]) -> None:
+        super().__init__(original.path, original.encoding, _digest=original._digest)
+        self._spool = spool
+
+    def _blocks(self) -> Iterator[bytes]:
+        self._spool.seek(0)
+        return iter(lambda: self._spool.read(_READ_SIZE), b"")
+
+
+@contextmanager
+def rereadable(source: Source) -> Iterator[Source]:
+    """A copy that can be read again and again, even of a pipe."""
+    with tempfile.TemporaryFile(buffering=0) as spool:
+        try:
+            with open(spool.fileno(), "wb", closefd=False) as stream:
+                stream.writelines(source.blocks())
+        except OSError as error:
+            message = f"cannot write here: {error.strerror}. Free some space or set TMPDIR."
+            raise DataError(message, tempfile.gettempdir()) from error
+        yield _Spooled(source, spool)
 
 
 def one_stdin(paths: Iterable[StrPath | None]) -> None:

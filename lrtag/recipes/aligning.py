@@ -8,8 +8,7 @@ import numpy as np
 from lrtag.alignment.decoding import THRESHOLD, find_links
 from lrtag.alignment.kernels import MAX_WORDS
 from lrtag.alignment.model import Aligner
-from lrtag.alignment.slips import slipped_stretches
-from lrtag.arrays import Floats
+from lrtag.alignment.slips import SlipFinder
 from lrtag.choices import Symmetrization
 from lrtag.errors import DataError
 from lrtag.formats import model_file, parallel
@@ -51,33 +50,24 @@ class Aligning:
 
         if not (bitext.source.lengths * bitext.target.lengths).any():
             raise DataError("no line has words on both sides.", self.names[0])
-        aligner, fits = train(bitext, self.threads)
-        self._report_slips(fits, aligner)
-        return aligner
-
-    def links(self, aligner: Aligner, bitext: Bitext) -> tuple[Links, Floats]:
-        return find_links(aligner, bitext, self.method, self.threads, self.threshold)
+        return train(bitext, self.threads)
 
     def from_scratch(self, bitext: Bitext) -> Links:
-        (bitext,) = self.checked([bitext])
-        return self.links(self.train(bitext), bitext)[0]
+        aligner = self.train(*self.checked([bitext]))
+        return Links.join(links for _, links in self.apply(aligner, [bitext]))
 
-    def with_model(
-        self, aligner: Aligner, parts: Iterable[Bitext]
-    ) -> Iterator[tuple[Bitext, Links]]:
-        all_fits = []
-        for part in self.checked(parts):
-            links, fits = self.links(aligner, part)
-            all_fits.append(fits)
-            yield part, links
-        self._report_slips(np.concatenate(all_fits), aligner)
+    def apply(self, aligner: Aligner, parts: Iterable[Bitext]) -> Iterator[tuple[Bitext, Links]]:
+        slips = SlipFinder(aligner, self.threads)
+        for part in parts:
+            slips.read(part)
+            yield part, find_links(aligner, part, self.method, self.threads, self.threshold)
+        self._report(slips.stretches())
 
-    def _report_slips(self, fits: Floats, aligner: Aligner) -> None:
-        stretches = slipped_stretches(fits, aligner.chance_fit)
+    def _report(self, stretches: list[tuple[int, int]]) -> None:
         longest = sorted(stretches, key=lambda stretch: stretch[0] - stretch[1])[:_STRETCHES_NAMED]
         for first, last in sorted(longest):
             log.warning(
-                "lines %d to %d of %s do not look like translations. "
+                "lines %d to %d do not look like translations (%s). "
                 "Has a line been lost or added near line %d?",
                 *(first, last, " and ".join(dict.fromkeys(self.names)), first),
             )
@@ -93,9 +83,9 @@ def align_files(
     if model:
         with model_file.damage_reported(model.name):
             aligner = Aligner.restore(model_file.read(model, "aligner"))
-        return aligner, aligning.with_model(aligner, parts)
+        return aligner, aligning.apply(aligner, aligning.checked(parts))
     bitext = Bitext.join(list(aligning.checked(parts)))
     aligner = aligning.train(bitext)
     starts = range(0, len(bitext), _PAIRS_AT_ONCE)
     stretches = (bitext.take(np.arange(n, min(n + _PAIRS_AT_ONCE, len(bitext)))) for n in starts)
-    return aligner, ((part, aligning.links(aligner, part)[0]) for part in stretches)
+    return aligner, aligning.apply(aligner, stretches)

@@ -14,7 +14,7 @@ from lrtag.fields import NOTHING, Field
 from lrtag.formats import conllu, documents, link_files, parallel
 from lrtag.formats.documents import Document
 from lrtag.formats.link_files import Fitted
-from lrtag.formats.streams import Source
+from lrtag.formats.streams import Source, rereadable
 from lrtag.links import Bitext, Links
 from lrtag.progress import log
 
@@ -37,7 +37,7 @@ def project_files(
     """The target as CoNLL-U. Nothing comes until all inputs are known to fit together."""
     annotated = documents.load(source, settings.fields or DEFAULT_FIELDS)
     labels = {f: annotated.labelled(f).annotation for f in settings.fields or _present(annotated)}
-    with target.rereadable() as again:
+    with rereadable(target) as again:
         bitext = parallel.bitext_of(annotated, documents.load(again))
         del annotated
         if alignments:

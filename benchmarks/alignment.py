@@ -1,0 +1,107 @@
+"""`align` beside eflomal and fast_align, and `project` beside the `conllu` package."""
+
+import random
+from functools import partial
+from pathlib import Path
+from statistics import mean
+
+from benchmarks.harness import Bench, Table
+
+PAIRS = ["en-es", "en-et", "en-it", "en-ru", "ro-en", "en-fr"]
+PEERS = {
+    "fast_align (systran-align)": "fast_align {} {}",
+    "eflomal": "eflomal_align {} {} 0",
+    "eflomal, four-letter stems": "eflomal_align {} {} 4",
+}
+
+
+def sides(bench: Bench, pair: str) -> list[Path]:
+    return [bench.plain(bench.data / "align" / pair / f"{side}.txt.xz") for side in ("src", "tgt")]
+
+
+def error_rates(bench: Bench, pair: str, links: str) -> tuple[float, float]:
+    """On the whole gold, and on its second half, which played no part in choosing settings."""
+    gold = bench.plain(bench.data / "align" / pair / "gold.txt.xz")
+    half = f"+{len(gold.read_text().splitlines()) // 2 + 1}"
+    whole = bench.score("--links {} {}", gold, links)
+    rest = bench.score("--links <(tail -n {} {}) <(tail -n {} {})", half, gold, half, links)
+    return 100 * whole["aer"], 100 * rest["aer"]
+
+
+def peer_error_rates(bench: Bench, pair: str, command: str) -> tuple[float, float]:
+    """A peer prints one or more candidate sets of links, tab-separated; it gets its best."""
+    bench.run(f"python -m benchmarks.peers.{command} > candidates", *sides(bench, pair))
+    with open(bench.work / "candidates") as lines:
+        count = next(lines).count("\t") + 1
+    rates = []
+    for column in range(1, count + 1):
+        bench.run("cut -f {} candidates > peer.links", column)
+        rates.append(error_rates(bench, pair, "peer.links"))
+    return min(rates)
+
+
+def accuracy(bench: Bench) -> list[Table]:
+    def row(name: str, rates: list[float]) -> list[str]:
+        return [name, *(f"{rate:.1f}" for rate in [*rates[:4], mean(rates[:4]), *rates[4:]])]
+
+    table = [["AER", *PAIRS[:4], "mean of four", *PAIRS[4:]]]
+    for number, (name, command) in enumerate(PEERS.items()):
+        measures = {pair: partial(peer_error_rates, bench, pair, command) for pair in PAIRS}
+        table.append(
+            row(name, [bench.remembered(f"aer{number}-{p}", measures[p])[0] for p in PAIRS])
+        )
+    ours = []
+    for pair in PAIRS:
+        bench.run("lrtag align {} {} > our.links", *sides(bench, pair))
+        ours.append(error_rates(bench, pair, "our.links"))
+    table.append(row("**lrtag**", [whole for whole, _ in ours]))
+    table.append(row("lrtag, second half of the gold", [rest for _, rest in ours]))
+    return [table]
+
+
+def tenfold(bench: Bench, path: Path, side: int) -> Path:
+    """Ten copies, each with a third of its long words respelt, so that the vocabulary grows too."""
+    lines, result = path.read_text().splitlines(), bench.work / f"million.{side}"
+    words = sorted({word for line in lines for word in line.split() if len(word) > 6})
+    with open(result, "w") as out:
+        for copy, letter in enumerate("abcdefghij"):
+            chosen = random.Random(copy).sample(words, len(words) // 3)
+            respelt = {word: word[:2] + letter + word[2:] for word in chosen}
+            out.writelines(" ".join(respelt.get(w, w) for w in x.split()) + "\n" for x in lines)
+    return result
+
+
+def speed(bench: Bench) -> list[Table]:
+    source, target = sides(bench, "en-fr")
+    peer = bench.run("python -m benchmarks.peers.fast_align {} {} > /dev/null", source, target)
+    bench.run("lrtag align {} {} > /dev/null", *sides(bench, "en-ru"))  # compile first
+    million = tenfold(bench, source, 0), tenfold(bench, target, 1)
+    runs = {
+        "`align`": bench.run("lrtag align {} {} --save en-fr.lrtag > links", source, target),
+        "`align -m`": bench.run("lrtag align {} {} -m en-fr.lrtag > /dev/null", source, target),
+    }
+    large = bench.run("lrtag align {} {} > /dev/null", *million)
+
+    # Any tags will do for timing, so each word gets one by its length.
+    tags = 'NF == 10 { $4 = substr("ABCDEFGH", length($2) % 8 + 1, 1) } 1'
+    bench.run("lrtag convert {} | awk -F '\t' -v 'OFS=\t' {} > en.conllu", source, tags)
+    bench.run("lrtag convert links --to a3 --source {} --target {} > links.A3", source, target)
+    parse = "import conllu; sum(1 for _ in conllu.parse_incr(open('en.conllu')))"
+    parser = bench.run("python -c {}", parse)
+    projections = {
+        f"`project --align`, {name}": bench.run(
+            "lrtag project --align {} en.conllu {} > /dev/null", file, target
+        )
+        for name, file in (("Pharaoh", "links"), ("A3", "links.A3"))
+    }
+    table = [["en-fr, 100k pairs", "seconds", "peak MiB", "speed against the peer"]]
+    for name, base, ours in (
+        ("systran-align", peer, runs),
+        ("`conllu`, parsing", parser, projections),
+    ):
+        for label, (seconds, memory) in {name: base, **ours}.items():
+            table.append(
+                [label, f"{seconds:.1f}", f"{memory:.0f}", f"{base.seconds / seconds:.1f}x"]
+            )
+    table.append(["`align`, 1M pairs", f"{large.seconds:.1f}", f"{large.mebibytes:.0f}", ""])
+    return [table]
