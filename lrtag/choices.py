@@ -1,7 +1,13 @@
-"""The named alternatives that the command line offers and the code below it implements."""
+"""Choices and defaults that both the command line and the code below it need to name."""
 
 from typing import Literal
 
+CLOSED_CLASSES = ("ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ")
+CLOSED_CLASS_LIST = ",".join(CLOSED_CLASSES)
+MAX_MORFESSOR_TYPES = 4000
+
+Architecture = Literal["bilstm", "lample", "maxent", "tnt"]
+Recipe = Literal["default", "mse"]
 Symmetrization = Literal[
     "posterior",
     "forward",

@@ -18,7 +18,10 @@ def record(number, second, third):
         f"{w} ({{ {''.join(p + ' ' for p in ps.split(',') if p)}}}) " for w, _, ps in entries
     )
     lengths = f"source length {len(entries)} target length {len(second.split())}"
-    return f"# Sentence pair ({number}) {lengths} alignment score : 0.1\n{second} \nNULL ({{ }}) {linked}\n"
+    return (
+        f"# Sentence pair ({number}) {lengths} alignment score : 0.1\n"
+        f"{second} \nNULL ({{ }}) {linked}\n"
+    )
 
 
 RECORDS = [

@@ -2,8 +2,18 @@ from typing import Annotated
 
 from typer import Option
 
+from lrtag.choices import CLOSED_CLASS_LIST, Recipe
 from lrtag.cli.models import train_and_save
-from lrtag.cli.options import Encoding, FieldName, ModelOutput, Quiet, Seed, Threads
+from lrtag.cli.options import (
+    ClosedClasses,
+    Encoding,
+    FieldName,
+    ModelOutput,
+    Quiet,
+    Seed,
+    Threads,
+    listed,
+)
 
 
 def command(
@@ -14,6 +24,10 @@ def command(
     raw: Annotated[
         list[str] | None, Option(metavar="FILE", help="Text without annotation. Repeatable.")
     ] = None,
+    recipe: Annotated[
+        Recipe, Option(help="mse is the published two-pass method, for comparison.")
+    ] = "default",
+    closed_classes: ClosedClasses = CLOSED_CLASS_LIST,
     field: FieldName = "upos",
     encoding: Encoding = "utf-8",
     seed: Seed = 0,
@@ -32,4 +46,4 @@ def command(
 
     files = sources([*gold, *(raw or [])], encoding)
     inputs = files[: len(gold)], files[len(gold) :], Field.named(field)
-    train_and_save(lambda: build(*inputs, seed, threads), output)
+    train_and_save(lambda: build(*inputs, seed, threads, recipe, listed(closed_classes)), output)

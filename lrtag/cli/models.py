@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _LABELS_SHOWN = 20
 
 
-def refuse_terminal(output: str) -> None:
+def refuse_terminal(output: str | None) -> None:
     if output == "-" and sys.stdout.isatty():
         raise UsageError("The result is binary. Name a file with -o, or pipe it.")
 

@@ -12,6 +12,10 @@ def _threads(given: int) -> int:
     return given or threads.granted()
 
 
+def listed(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
 Input = Annotated[
     str, Argument(metavar="[INPUT]", help="CoNLL-U or tokenised text; - is standard input.")
 ]
@@ -40,5 +44,8 @@ SavedModel = Annotated[
 ]
 SkipLong = Annotated[
     bool, Option("--skip-long", help="Leave pairs with a side of over 2,000 words unlinked.")
+]
+ClosedClasses = Annotated[
+    str, Option(metavar="TAGS", help="The tags of function words, for the paper's cues.")
 ]
 Json = Annotated[bool, Option("--json", help="Write JSON, for scripts.")]

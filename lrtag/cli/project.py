@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from lrtag.choices import Symmetrization
-from lrtag.cli.options import Encoding, Output, Quiet, SkipLong, Threads
+from lrtag.cli.options import Encoding, Output, Quiet, SkipLong, Threads, listed
 
 
 def command(
@@ -41,6 +41,6 @@ def command(
     from lrtag.recipes.projecting import Projecting, project_files
 
     annotated, translation, *links = sources([source, target, *(align or [])], encoding)
-    fields = [Field.named(name) for names in field or [] for name in names.split(",")]
+    fields = [Field.named(name) for names in field or [] for name in listed(names)]
     settings = Projecting(fields, method, symmetrize, skip_long, threads)
     write_text(output, project_files(annotated, translation, links, settings))

@@ -19,6 +19,10 @@ def command(
     weight: Annotated[
         list[float] | None, Option(metavar="W", help="Each model's share in a combination.")
     ] = None,
+    transpose: Annotated[
+        str | None,
+        Option(metavar="LIST", help="Two columns: words, and what the model should see instead."),
+    ] = None,
     encoding: Encoding = "utf-8",
     threads: Threads = 0,
     quiet: Quiet = False,
@@ -29,12 +33,14 @@ def command(
     Example:
       lrtag tag -m my.lrtag text.txt > tagged.conllu
     """
-    from lrtag.formats import documents
-    from lrtag.formats.streams import sources, write_text
+    from lrtag.formats import documents, word_pairs
+    from lrtag.formats.streams import Source, one_stdin, sources, write_text
     from lrtag.recipes.tagging import Tagging, one_per_field
     from lrtag.taggers.storage import load_tagger
 
+    one_stdin([text, transpose, *models])
     source, *files = sources([text, *models], encoding)
     taggers = one_per_field([load_tagger(file) for file in files], weight or ())
-    tagging = Tagging(taggers, fill, confidence)
+    swaps = word_pairs.read(Source(transpose, encoding)) if transpose else None
+    tagging = Tagging(taggers, fill, confidence, swaps)
     write_text(output, tagging.render(documents.stream_some(source), threads))

@@ -1,7 +1,8 @@
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
+from lrtag.choices import Architecture
 from lrtag.cli.models import train_and_save
 from lrtag.cli.options import Encoding, FieldName, ModelOutput, Quiet, Seed, Threads
 
@@ -9,7 +10,14 @@ from lrtag.cli.options import Encoding, FieldName, ModelOutput, Quiet, Seed, Thr
 def command(
     output: ModelOutput,
     train: Annotated[str, Argument(metavar="TRAIN", help="Annotated CoNLL-U.")] = "-",
-    arch: Annotated[Literal["bilstm"], Option(help="The kind of tagger.")] = "bilstm",
+    arch: Annotated[Architecture, Option(help="The kind of tagger.")] = "bilstm",
+    vectors: Annotated[
+        str | None, Option(metavar="FILE", help="Word vectors, as .npy or .vec.")
+    ] = None,
+    mimick: Annotated[
+        str | None, Option(metavar="MODEL", help="Gives new words vectors at tagging time.")
+    ] = None,
+    chars: Annotated[bool, Option("--chars", help="Add lample's character layer.")] = False,
     dev: Annotated[
         str | None, Option(metavar="FILE", help="Keep the weights that do best on this file.")
     ] = None,
@@ -23,12 +31,15 @@ def command(
 
     \b
     Example:
-      lrtag train-tagger train.conllu -o my.lrtag
+      lrtag train-tagger train.conllu --arch lample --vectors mse.npy -o my.lrtag
     """
     from lrtag.fields import Field
     from lrtag.formats.streams import Source, one_stdin, optional_source
-    from lrtag.recipes.train_tagger import train_tagger
+    from lrtag.recipes.train_tagger import Training, train_files
 
-    one_stdin([train, dev])
-    gold, held_out = Source(train, encoding), optional_source(dev, encoding)
-    train_and_save(lambda: train_tagger(gold, Field.named(field), held_out, seed, threads), output)
+    one_stdin([train, dev, vectors, mimick])
+    held_out, table, guesser = (optional_source(path, encoding) for path in (dev, vectors, mimick))
+    how = Training(Field.named(field), arch, seed, threads, chars)
+    train_and_save(
+        lambda: train_files(Source(train, encoding), held_out, table, guesser, how), output
+    )

@@ -70,16 +70,20 @@ def loads(data: bytes, file: str) -> Stored:
     with damage_reported(file):
         length = int.from_bytes(data[:8], "little")
         header = json.loads(json.loads(data[8 : 8 + length])["__metadata__"][_KEY])
-        if header["format"] > FORMAT_VERSION:
-            raise DataError(
-                f"the model has format version {header['format']}, and this lrtag reads up to "
-                f"version {FORMAT_VERSION}. Upgrade lrtag.",
-                file,
-            )
+        check_version(header["format"], file)
         arrays = safetensors.numpy.load(data)
         if header["crc32"] != _checksum(header, arrays):
             raise ValueError("wrong checksum")
         return Stored(header["kind"], header, arrays)
+
+
+def check_version(version: int, file: str) -> None:
+    if version > FORMAT_VERSION:
+        raise DataError(
+            f"the model has format version {version}, and this lrtag reads up to version "
+            f"{FORMAT_VERSION}. Upgrade lrtag.",
+            file,
+        )
 
 
 def read(source: Source, kind: str | None = None) -> Stored:

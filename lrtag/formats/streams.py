@@ -40,6 +40,7 @@ class Source:
 
     path: StrPath
     encoding: str = "utf-8"
+    _start: bytes | None = field(default=None, repr=False)
     _blocks_begun: Iterator[bytes] | None = field(default=None, repr=False)
     _begun: Iterator[Chunk] | None = field(default=None, repr=False)
     _digest: "hashlib._Hash" = field(default_factory=hashlib.sha256, repr=False)
@@ -54,10 +55,12 @@ class Source:
         return self._digest.hexdigest()
 
     def starts_with(self, magic: bytes) -> bool:
-        blocks = self.blocks()
-        first = next(blocks, b"")
-        self._blocks_begun = chain([first], blocks)
-        return first.startswith(magic)
+        """May be asked more than once, but first before anything is read."""
+        if self._start is None:
+            blocks = self.blocks()
+            self._start = next(blocks, b"")
+            self._blocks_begun = chain([self._start], blocks)
+        return self._start.startswith(magic)
 
     def blocks(self) -> Iterator[bytes]:
         begun, self._blocks_begun = self._blocks_begun, None

@@ -5,6 +5,7 @@ import numpy as np
 from lrtag.arrays import Bools, Ints, run_numbers
 
 GAP = -1
+_LENGTH_GROUPS = 6
 
 
 class Batcher:
@@ -18,22 +19,26 @@ class Batcher:
         self._anchors = slots if wanted is None else slots[wanted]
         self._offsets = offsets
         used = np.unique(sentence_of if wanted is None else sentence_of[wanted])
-        self._by_length = used[np.argsort(np.diff(offsets)[used], kind="stable")]
+        lengths = np.diff(offsets)
+        by_length = used[np.argsort(lengths[used], kind="stable")]
+        self._groups = np.array_split(by_length, np.clip(len(used) // 20, 1, _LENGTH_GROUPS))
+        # In proportion to its padded size, so that each sentence is drawn about equally often.
+        sizes = np.array([len(group) * lengths[group].max(initial=0) for group in self._groups])
+        self._group_shares = sizes / max(1, sizes.sum())
 
     def windows(self, rng: np.random.Generator, rows: int, width: int) -> Ints:
         """Random stretches of the text: nothing is padded, and no sentence can inflate a batch."""
         starts = rng.choice(self._anchors, rows) - rng.integers(0, width, rows)
         return self._ring.take(starts + np.arange(width)[:, None], mode="wrap")
 
-    def whole(self, rng: np.random.Generator, size: int) -> Ints:
-        """Whole sentences of like length, a row each, that hold about `size` words."""
-        order = self._by_length
-        centre = int(rng.integers(len(order)))
-        length = self._offsets[order[centre] + 1] - self._offsets[order[centre]]
-        rows = max(1, size // int(length))
-        chosen = order[
-            np.clip(centre + rng.integers(-2 * rows, 2 * rows + 1, rows), 0, len(order) - 1)
-        ]
-        starts, ends = self._offsets[chosen], self._offsets[chosen + 1]
+    def alike(self, rng: np.random.Generator, size: int) -> Ints:
+        """Random sentences of like length that hold about `size` words."""
+        group = self._groups[rng.choice(len(self._groups), p=self._group_shares)]
+        length = self._offsets[group[-1] + 1] - self._offsets[group[-1]]
+        return rng.choice(group, max(1, size // max(1, int(length))))
+
+    def padded(self, sentences: Ints) -> Ints:
+        """Whole sentences, a row each."""
+        starts, ends = self._offsets[sentences], self._offsets[sentences + 1]
         places = starts + np.arange((ends - starts).max())[:, None]
         return np.where(places < ends, places, GAP)

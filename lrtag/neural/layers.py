@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from lrtag.arrays import Bools, Floats
+from lrtag.arrays import Bools, Floats, Ints
+from lrtag.neural.batching import GAP
 
 Weights = dict[str, Floats]
 
@@ -31,6 +32,24 @@ class BiLstmLayer(nn.LSTM):
         marks = torch.from_numpy(gaps[..., None].astype(np.float32))
         states: Tensor = self(torch.cat([inputs, marks], dim=-1))[0]
         return states
+
+
+class CharacterReader(nn.Module):
+    """Reads each word's characters both ways, and joins the two final states."""
+
+    def __init__(self, characters: int, dim: int, hidden: int, rng: np.random.Generator) -> None:
+        super().__init__()
+        self.table = nn.Parameter(
+            torch.from_numpy(rng.standard_normal((characters, dim), np.float32))
+        )
+        self.lstm = BiLstmLayer(dim, hidden, rng)
+
+    def forward(self, ids: Ints, places: Ints) -> Tensor:
+        """`places` are padded positions in `ids`; the result is (words, 2 * hidden)."""
+        inputs = nn.functional.embedding(torch.from_numpy(ids[places]), self.table)
+        forward, backward = self.lstm.states(inputs, places == GAP).chunk(2, dim=-1)
+        last = torch.from_numpy((places != GAP).sum(axis=0) - 1)
+        return torch.cat([forward[last, torch.arange(len(last))], backward[0]], dim=-1)
 
 
 def initialise(module: nn.Module, bound: float, rng: np.random.Generator) -> None:

@@ -1,11 +1,12 @@
 """The main job: the best tagger from whatever the user has."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from lrtag.choices import CLOSED_CLASSES, Recipe
 from lrtag.corpus import Corpus
 from lrtag.errors import UsageError
 from lrtag.fields import Field
@@ -25,21 +26,34 @@ class Built:
 
 
 def build(
-    gold: Sequence[Source], raw: Sequence[Source], field: Field, seed: int, threads: int
+    gold: Sequence[Source],
+    raw: Sequence[Source],
+    field: Field,
+    seed: int,
+    threads: int,
+    recipe: Recipe = "default",
+    closed_classes: Collection[str] = CLOSED_CLASSES,
 ) -> Built:
     if not gold:
         raise UsageError("Give an annotated file with --gold.")
+    if recipe == "mse" and not raw:
+        raise UsageError("--recipe mse needs --raw text.")
     annotated = [documents.load(source, [field]) for source in gold]
     labelled = documents.join_labelled(annotated, field)
     raw_text = Corpus.join(documents.load(source).corpus for source in raw)
-    # Only now that the input is known to be sound: torch takes a while to load.
-    from lrtag.recipes.self_training import pretrained_encoder, self_train
-
+    # The recipes are imported once the input is known to be sound: torch takes a while to load.
     with serial_blas():
-        text = Corpus.join([labelled.corpus, _split_like(annotated, labelled.corpus, raw_text)])
-        encoder = pretrained_encoder(labelled.corpus, text, seed, threads)
-        tagger = self_train(encoder, labelled, text, field, seed, threads)
-    model = tagger.stored().made_from([*gold, *raw], recipe="default", seed=seed)
+        if recipe == "mse":
+            from lrtag.recipes.two_pass import two_pass
+
+            stored = two_pass(labelled, raw_text, field, closed_classes, seed, threads).stored()
+        else:
+            from lrtag.recipes.self_training import pretrained_encoder, self_train
+
+            text = Corpus.join([labelled.corpus, _split_like(annotated, labelled.corpus, raw_text)])
+            encoder = pretrained_encoder(labelled.corpus, text, seed, threads)
+            stored = self_train(encoder, labelled, text, field, seed, threads).stored()
+    model = stored.made_from([*gold, *raw], recipe=recipe, seed=seed)
     return Built(model, int(labelled.annotation.known.sum()), raw_text.size)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lrtag.errors import DataError, UsageError
-from lrtag.formats import a3, conllu, documents, link_files, parallel, pharaoh, text
+from lrtag.formats import a3, conllu, documents, link_files, npy, parallel, pharaoh, text, vec
 from lrtag.formats.streams import Source
 from lrtag.links import Bitext
 
@@ -19,8 +19,17 @@ class Conversion:
 
 
 def convert(file: Source, conversion: Conversion) -> Iterator[bytes]:
-    """Without a format named, text and CoNLL-U become CoNLL-U, and links become Pharaoh."""
-    start = file.peek()
+    """Without a format named, text and CoNLL-U become CoNLL-U, and links become Pharaoh; .npy and
+    .vec become each other."""
+    is_npy = file.starts_with(npy.MAGIC)
+    start = "" if is_npy else file.peek()
+    if conversion.to in ("npy", "vec") or (
+        not conversion.to and (is_npy or vec.looks_like_vec(start))
+    ):
+        as_text = conversion.to == "vec" if conversion.to else is_npy
+        return vec.dumps(vec.read_vectors(file), as_text)
+    if is_npy:
+        raise UsageError("A .npy file can only become vec or npy.")
     is_links = a3.looks_like_a3(start) or pharaoh.looks_like_pharaoh(start)
     wants_links = is_links or conversion.swap or conversion.one_based
     to = conversion.to or ("pharaoh" if wants_links else "conllu")

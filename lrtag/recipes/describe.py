@@ -4,10 +4,13 @@ from typing import Any
 
 from lrtag.formats import model_file, npy
 from lrtag.formats.streams import Source
+from lrtag.text.segmenter import Segmenter
 
 
 def describe(source: Source) -> dict[str, Any]:
     data = source.read()
+    if data.startswith(b'{"kind": "morfessor"'):
+        return {"kind": "morfessor", "words": len(Segmenter.loads(data, source.name))}
     if not data.startswith(npy.MAGIC):
         model = model_file.loads(data, source.name)
         hidden = ("crc32", "network")

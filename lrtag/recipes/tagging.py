@@ -1,7 +1,8 @@
 """Applying taggers to a stream of sentences."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -30,14 +31,27 @@ def one_per_field(taggers: Sequence[Tagger], weights: Sequence[float] = ()) -> l
     ]
 
 
+def _transposed(table: Mapping[str, str], word: str) -> str:
+    """A listed word's partner. A word listed in lower case also matches with capitals."""
+    if word in table:
+        return table[word]
+    partner = table.get(word.lower())
+    if partner is None:
+        return word
+    return partner[0].upper() + partner[1:] if word[0].isupper() else partner
+
+
 @dataclass(frozen=True)
 class Tagging:
     taggers: Sequence[Tagger]
     fill: bool = False  # keep the labels that are already there
     confidence: bool = False
+    transposition: Mapping[str, str] | None = None  # words to swap before tagging
 
     def apply(self, sentences: Sentences) -> Sentences:
         corpus = Corpus.of_forms(sentences.forms, sentences.offsets)
+        if self.transposition:
+            corpus = corpus.mapped(partial(_transposed, self.transposition))
         for tagger in self.taggers:
             tags, confidences = decode(tagger, corpus)
             wanted = None

@@ -19,13 +19,13 @@ _MAX_WORDS = 300_000
 def cue_embedder(text: Corpus, seed: int, threads: int) -> Embedder:
     normal = normalised(text)
     counts = count_cues(CueText(normal), KINDS)
-    rarest = np.sort(counts.frequencies)[-_MAX_WORDS] if len(counts.words) > _MAX_WORDS else 0
-    counts = counts.pruned(min_count=rarest + 1, min_cue_count=5)
+    rarest = np.sort(normal.counts())[-_MAX_WORDS] if len(normal.types) > _MAX_WORDS else 0
+    counts, frequencies = counts.pruned(min_count=rarest + 1, min_cue_count=5)
     if len(counts.words) < 2:
         return Embedder.empty()
     vectors = train_skipgram(counts.matrix, SKIPGRAM, seed, threads)
     casing = _casing(text, normal)[positions(normal.types, counts.words)]
-    return smoothed_embedder(counts.words, vectors, counts.frequencies, threads, casing)
+    return smoothed_embedder(counts.words, vectors, frequencies, threads, casing)
 
 
 def _casing(text: Corpus, normal: Corpus) -> Floats:

@@ -10,7 +10,12 @@ from lrtag.formats.streams import Source
 from lrtag.taggers.base import StorableTagger
 
 # Imported on use: only some kinds need numba.
-_CLASSES = {"bilstm": "BilstmTagger"}
+_CLASSES = {
+    "bilstm": "BilstmTagger",
+    "lample": "LampleTagger",
+    "maxent": "MaxentTagger",
+    "tnt": "TntTagger",
+}
 
 
 def restore_tagger(stored: Stored, file: str) -> StorableTagger:

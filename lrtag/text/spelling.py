@@ -24,14 +24,15 @@ _OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u05b0-\u05bd\u064b-\u0652]+")
 
 
 def _joined(words: Sequence[str]) -> str:
+    """A line per word. A form's spaces become no-break spaces in plain text, so those are alike."""
     text = "\n".join([*words, ""])
     if text.count("\n") != len(words):
-        return "\n".join([*(word.replace("\n", " ") for word in words), ""])
-    return text
+        text = "\n".join([*(word.replace("\n", " ") for word in words), ""])
+    return text.replace("\u00a0", " ")
 
 
 def _normal(text: str) -> str:
-    return _DIGIT.sub("0", _APOSTROPHE.sub("'", text.lower())).replace("\u00a0", " ")
+    return _DIGIT.sub("0", _APOSTROPHE.sub("'", text.lower()))
 
 
 def _bare(text: str) -> str:
@@ -86,7 +87,7 @@ class Hasher:
 
 def stem_hashes(words: Sequence[str], cuts: Sequence[int]) -> Array:
     """(cuts + 1, words): each word's first letters without marks, then the word, in lower case."""
-    text = _joined(words).lower().replace("\u00a0", " ")
+    text = _joined(words).lower()
     bare = Hasher(_code_points(unicodedata.normalize("NFC", _bare(text))))
     return np.stack([*(bare.whole(cut, cut) for cut in cuts), Hasher(_code_points(text)).whole(1)])
 
@@ -112,9 +113,12 @@ class Spelling:
 
     def lookup_keys(self) -> list[Array]:
         """Hashes of each word as written, in lower case and in normal form."""
-        written = self._text.replace("\u00a0", " ")
-        forms = [Hasher(_code_points(text)) for text in (written, written.lower())]
-        return [hasher.whole(1) for hasher in (*forms, self._normal)]
+        lowered = Hasher(_code_points(self._text.lower()))
+        return [hasher.whole(1) for hasher in (self.written, lowered, self._normal)]
+
+    @cached_property
+    def written(self) -> Hasher:
+        return Hasher(self._codes)
 
     @cached_property
     def affixes(self) -> Array:

@@ -12,32 +12,39 @@ from lrtag.threads import together
 from lrtag.vectors.counts import count_pairs
 from lrtag.vectors.embedder import AffixGuesser, Embedder
 
+_MAX_WORDS = 300_000  # vector files put the commonest words first
 _PENALTY = 3.0
 _ITERATIONS = 10
 _SPELLING_WORTH = 1.0  # a word's spelling counts as much as this many occurrences
 
 
 def smoothed_embedder(
-    words: Sequence[str], vectors: Floats, counts: Ints, threads: int, extra: Floats | None = None
+    words: Sequence[str],
+    vectors: Floats,
+    counts: Ints | None,
+    threads: int,
+    extra: Floats | None = None,
 ) -> Embedder:
-    """These vectors, each blended with the guess from its affixes, and guesses for other words."""
-    hashes = Spelling(words).affixes
-    affixes, users = count_features(hashes, np.ones(len(words)))
+    """These vectors and guesses for other words. Given counts, rare words lean on their guess."""
+    hashes = Spelling(words[:_MAX_WORDS]).affixes
+    affixes, users = count_features(hashes, np.ones(len(hashes)))
     affixes = affixes[users >= 2]
     rows = feature_rows(affixes, hashes)
-    word_numbers = np.nonzero(rows)[0]
-    design = count_pairs(word_numbers, rows[rows > 0], (len(words), len(affixes) + 1))
+    shape = len(hashes), len(affixes) + 1
+    design = count_pairs(np.nonzero(rows)[0], rows[rows > 0], shape).astype(np.float32)
 
-    trust = (counts / (counts + 2)).astype(np.float32)[:, None]
+    seen = np.full(len(words), 1e9) if counts is None else counts
+    trust = (seen / (seen + 2)).astype(np.float32)[:, None]
     vectors = unit_rows(vectors)
     vectors -= (vectors * trust).sum(axis=0) / trust.sum()
-    halves = np.array_split(vectors, 2, axis=1)
-    table = np.hstack(together([partial(_solve, design, trust, half) for half in halves], threads))
+    halves = np.array_split(vectors[:_MAX_WORDS], 2, axis=1)
+    jobs = [partial(_solve, design, trust[:_MAX_WORDS], half) for half in halves]
+    table = np.hstack(together(jobs, threads))
 
-    share = (_SPELLING_WORTH / (counts + _SPELLING_WORTH)).astype(np.float32)[:, None]
-    blended = share * (design @ table) + (1 - share) * vectors
+    share = (_SPELLING_WORTH / (seen[:_MAX_WORDS] + _SPELLING_WORTH)).astype(np.float32)[:, None]
+    vectors[:_MAX_WORDS] += share * (design @ table - vectors[:_MAX_WORDS])
     guesser = AffixGuesser(affixes, table.astype(np.float16))
-    return Embedder.of(words, blended, guesser, mean=np.zeros_like(blended[0]), extra=extra)
+    return Embedder.of(words, vectors, guesser, mean=np.zeros_like(vectors[0]), extra=extra)
 
 
 def _solve(design: Sparse, weights: Floats, targets: Floats) -> Floats:

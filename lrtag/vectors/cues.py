@@ -8,11 +8,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from lrtag.arrays import Ints, run_numbers
+from lrtag.choices import CLOSED_CLASSES
 from lrtag.corpus import Annotation, Corpus
+from lrtag.errors import UsageError, quoted
 from lrtag.text.morphs import placed_morphs
 from lrtag.text.spelling import bare_forms
-
-CLOSED_CLASSES = ("ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ")
 
 Trait = Literal["form", "morphs", "tag", "function word", "affixes", "edge"]
 
@@ -33,6 +33,17 @@ KINDS: dict[str, tuple[Trait, int]] = {
     "next-edge": ("edge", 1),
 }
 PAPER_KINDS = tuple(kind for kind, (trait, _) in KINDS.items() if trait not in ("affixes", "edge"))
+
+
+def kinds_named(names: Sequence[str]) -> list[str]:
+    """A name is a kind, a family such as `form` or `prev`, `paper` or `all`."""
+    chosen: set[str] = set()
+    for name in map(str.lower, names or [""]):
+        family = [k for k in KINDS if name in (k, *k.split("-", 1), k.removesuffix("eme"))]
+        if not (found := {"paper": PAPER_KINDS, "all": KINDS}.get(name, family)):
+            raise UsageError(f"--cues: {quoted(name)} is none of {', '.join(KINDS)}.")
+        chosen.update(found)
+    return [kind for kind in KINDS if kind in chosen]
 
 
 class Occurrences(NamedTuple):
@@ -105,3 +116,18 @@ def _one_each(strings: list[str]) -> Corpus:
 def _short_affixes(word: str) -> list[str]:
     prefixes = [f"{word[:length]}-" for length in (1, 2) if length <= len(word)]
     return prefixes + [f"-{word[-length:]}" for length in (1, 2, 3) if length <= len(word)]
+
+
+def render(text: CueText, kinds: Sequence[str]) -> str:
+    """A `word<TAB>cue` line for each cue, word by word."""
+    places: list[Ints] = [np.empty(0, int)]
+    cues = [np.empty(0, object)]
+    for kind, keys, values in text.occurrences(kinds):
+        words = np.flatnonzero(keys >= 0)
+        places.append(np.repeat(words, values.lengths[keys[words]]))
+        names = np.array([f"\t{kind} {value}\n" for value in values.types], object)
+        cues.append(names[values.ids[values.words_of(keys[words])]])
+    owners = np.concatenate(places)
+    order = np.argsort(owners, kind="stable")
+    forms = np.array(text.corpus.types, object)[text.corpus.ids[owners[order]]]
+    return "".join(np.column_stack([forms, np.concatenate(cues)[order]]).ravel().tolist())

@@ -10,6 +10,7 @@ from lrtag.arrays import Array, Floats, Ints, lookup, unit_rows
 from lrtag.formats.model_file import Stored
 from lrtag.text.features import feature_rows, sum_rows
 from lrtag.text.spelling import Spelling
+from lrtag.vectors.mimick import Mimick
 
 
 class Guesser(Protocol):
@@ -100,6 +101,7 @@ class Embedder:
     def restore(cls, stored: Stored) -> Self:
         guesser: Guesser | None = None
         if "guesser" in stored.header:
-            guesser = AffixGuesser(**stored.part("guesser").arrays)
+            part = stored.part("guesser")
+            guesser = Mimick.restore(part) if part.kind == "mimick" else AffixGuesser(**part.arrays)
         keys, table, mean = (stored.arrays[name] for name in ("keys", "table", "mean"))
         return cls(keys, table, mean, guesser, float(stored.header["scale"]))

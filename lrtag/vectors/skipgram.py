@@ -30,6 +30,7 @@ class SkipgramSettings:
     rate: float = 0.05
     flattening: float = 0.7  # a pair seen n times is drawn in proportion to n ** flattening
     max_draws: int = 40_000_000
+    draws: int | None = None  # overrides epochs and max_draws
 
 
 class _WordShard(NamedTuple):
@@ -42,7 +43,9 @@ class _WordShard(NamedTuple):
 
 
 def planned_draws(counts: Sparse, settings: SkipgramSettings) -> int:
-    return int(min(settings.max_draws, settings.epochs * counts.sum(dtype=np.float64)))
+    return settings.draws or int(
+        min(settings.max_draws, settings.epochs * counts.sum(dtype=np.float64))
+    )
 
 
 def train_skipgram(counts: Sparse, settings: SkipgramSettings, seed: int, threads: int) -> Floats:

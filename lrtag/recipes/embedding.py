@@ -1,0 +1,54 @@
+"""The stages of morphosyntactic embeddings, on files: morphs, cues and vectors."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+
+from lrtag.corpus import Annotation, Corpus
+from lrtag.fields import Field, set_misc
+from lrtag.formats import conllu, documents
+from lrtag.formats.streams import Source, rereadable
+from lrtag.progress import log
+from lrtag.text.morphs import MORPH_KEY
+from lrtag.text.segmenter import Segmenter
+from lrtag.vectors import cues
+
+
+@contextmanager
+def segmenting(
+    source: Source, model: Source | None, max_types: int, seed: int
+) -> Iterator[tuple[Segmenter, Iterator[str]]]:
+    """The segmenter, trained on the input unless one is given, and the input with its morphs."""
+    if model:
+        segmenter = Segmenter.loads(model.read(), model.name)
+        yield segmenter, _segmented(source, segmenter)
+        return
+    with rereadable(source) as again:
+        counts = Counter[str]()
+        for sentences in documents.stream_some(again):
+            counts.update(sentences.forms)
+        segmenter = Segmenter.train(counts, max_types, seed)
+        yield segmenter, _segmented(again, segmenter)
+
+
+def _segmented(source: Source, segmenter: Segmenter) -> Iterator[str]:
+    for sentences in documents.stream_some(source):
+        yield conllu.render(set_misc(sentences, MORPH_KEY, segmenter.segment(sentences.forms)))
+
+
+def extract_cues(
+    source: Source, kinds: Sequence[str], field: Field, closed_classes: Collection[str]
+) -> Iterator[str]:
+    labels: set[str] = set()
+    for sentences in documents.stream_some(source):
+        morphs, tags = (Annotation.of_values(f.read(sentences)) for f in (Field(MORPH_KEY), field))
+        labels.update(tags.labels)
+        corpus = Corpus.of_forms(sentences.forms, sentences.offsets)
+        yield cues.render(cues.CueText(corpus, morphs, tags, closed_classes), kinds)
+    if any(cues.KINDS[kind][0] == "function word" for kind in kinds):
+        check_closed_classes(labels, closed_classes)
+
+
+def check_closed_classes(labels: Collection[str], closed_classes: Collection[str]) -> None:
+    if labels and not set(labels) & set(closed_classes):
+        log.warning("no tag marks a function word. Name this tagset's with --closed-classes.")
