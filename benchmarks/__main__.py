@@ -11,6 +11,9 @@ SUITES = {
     "tagging-speed": "tagging:speed",
     "alignment": "alignment:accuracy",
     "alignment-speed": "alignment:speed",
+    "embeddings": "embeddings:accuracy",
+    "embeddings-cap": "embeddings:cap",
+    "embeddings-speed": "embeddings:speed",
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -1,6 +1,5 @@
 """`align` beside eflomal and fast_align, and `project` beside the `conllu` package."""
 
-import random
 from functools import partial
 from pathlib import Path
 from statistics import mean
@@ -59,23 +58,11 @@ def accuracy(bench: Bench) -> list[Table]:
     return [table]
 
 
-def tenfold(bench: Bench, path: Path, side: int) -> Path:
-    """Ten copies, each with a third of its long words respelt, so that the vocabulary grows too."""
-    lines, result = path.read_text().splitlines(), bench.work / f"million.{side}"
-    words = sorted({word for line in lines for word in line.split() if len(word) > 6})
-    with open(result, "w") as out:
-        for copy, letter in enumerate("abcdefghij"):
-            chosen = random.Random(copy).sample(words, len(words) // 3)
-            respelt = {word: word[:2] + letter + word[2:] for word in chosen}
-            out.writelines(" ".join(respelt.get(w, w) for w in x.split()) + "\n" for x in lines)
-    return result
-
-
 def speed(bench: Bench) -> list[Table]:
     source, target = sides(bench, "en-fr")
     peer = bench.run("python -m benchmarks.peers.fast_align {} {} > /dev/null", source, target)
     bench.run("lrtag align {} {} > /dev/null", *sides(bench, "en-ru"))  # compile first
-    million = tenfold(bench, source, 0), tenfold(bench, target, 1)
+    million = bench.tenfold(source), bench.tenfold(target)
     runs = {
         "`align`": bench.run("lrtag align {} {} --save en-fr.lrtag > links", source, target),
         "`align -m`": bench.run("lrtag align {} {} -m en-fr.lrtag > /dev/null", source, target),

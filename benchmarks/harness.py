@@ -3,6 +3,7 @@
 import json
 import lzma
 import os
+import random
 import re
 import shlex
 import subprocess
@@ -60,16 +61,25 @@ class Bench:
     def accuracy(self, gold: Path, predicted: str, field: str = "upos") -> float:
         return 100 * self.score("{} {} --field {}", gold, predicted, field)["accuracy"]
 
-    def plain(self, path: Path, copies: int = 1) -> Path:
+    def plain(self, path: Path) -> Path:
         """An uncompressed copy, for peers that cannot read .xz."""
         name = "-".join(path.relative_to(self.data).with_suffix("").parts)
-        copy = self.work / f"{copies}x-{name}"
+        copy = self.work / f"1x-{name}"
         if not copy.exists():
             with lzma.open(path) as source, open(copy, "wb") as target:
-                for _ in range(copies):
-                    source.seek(0)
-                    target.writelines(source)
+                target.writelines(source)
         return copy
+
+    def tenfold(self, path: Path) -> Path:
+        """Ten copies, each with a third of its long words respelt, so the vocabulary grows too."""
+        lines, result = path.read_text().split("\n")[:-1], path.with_name(f"10x-{path.name}")
+        words = sorted({word for line in lines for word in line.split() if len(word) > 6})
+        with open(result, "w") as out:
+            for copy, letter in enumerate("abcdefghij"):
+                chosen = random.Random(copy).sample(words, len(words) // 3)
+                new = {word: word[:2] + letter + word[2:] for word in chosen}
+                out.writelines(" ".join(new.get(w, w) for w in x.split()) + "\n" for x in lines)
+        return result
 
     def remembered(self, key: str, measure: Callable[[], Any]) -> Any:
         """For a slow peer's accuracy, which does not change between runs. Never for a time."""

@@ -70,6 +70,6 @@ def speed(bench: Bench) -> list[Table]:
         table.append(
             [name, f"{peer:.2f}", f"{seconds:.2f}", f"{peer / seconds:.1f}x", f"{memory:.0f}"]
         )
-    seconds, memory = bench.run("cat {} | " + ours, bench.plain(french / "raw.txt.xz", 10), "-")
+    seconds, memory = bench.run("cat {} | " + ours, bench.tenfold(raw), "-")
     table.append(["French text, 20M words, piped", "", f"{seconds:.2f}", "", f"{memory:.0f}"])
     return [table]

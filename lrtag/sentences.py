@@ -1,6 +1,7 @@
 """A run of CoNLL-U sentences, stored by column and without loss."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -58,3 +59,7 @@ class Sentences:
         """The length of that text, if the last sentence here records it; else 0."""
         found = _LINE_COUNT.search(self.comments[-1])
         return int(found[1]) if found else 0
+
+
+# Parses one stretch of a file. Jobs are independent, so that other processes can run them.
+Job = Callable[[], Sentences]

@@ -2,17 +2,21 @@
 
 import math
 import os
+import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from itertools import chain, islice
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_MAX_PROCESSES = 8  # more would outrun the one that reads and writes
 _worker = threading.local()
 
 
@@ -46,17 +50,68 @@ def ordered_map(
         return
     abandoned = threading.Event()
     pool = ThreadPoolExecutor(threads, initializer=lambda: setattr(_worker, "abandoned", abandoned))
-    pending: deque[Future[Result]] = deque()
     try:
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) > threads:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        yield from _in_order(pool, work, items, threads)
     finally:
         abandoned.set()
         pool.shutdown(cancel_futures=True)
+
+
+def forked_map(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Iterator[Result]:
+    """`ordered_map` for work that holds the interpreter's lock; on Linux, in processes.
+
+    The first item is done here, so a small input starts no process, and the others inherit
+    whatever the work loads or compiles.
+    """
+    rest = iter(items)
+    yield from map(work, islice(rest, 1))
+    if threads == 1 or sys.platform != "linux":
+        yield from ordered_map(work, rest, threads)
+    elif second := list(islice(rest, 1)):
+        from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+        from multiprocessing import get_context
+
+        count = min(threads, _MAX_PROCESSES)
+        pool = ProcessPoolExecutor(count, get_context("fork"), _start_process, (work,))
+        try:
+            yield from _in_order(pool, _work_in_process, chain(second, rest), 2 * count)
+        except BrokenProcessPool:
+            raise MemoryError from None
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _in_order(
+    pool: Executor, work: Callable[[Item], Result], items: Iterable[Item], ahead: int
+) -> Iterator[Result]:
+    pending: deque[Future[Result]] = deque()
+    for item in items:
+        pending.append(pool.submit(work, item))
+        if len(pending) > ahead:
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
+
+
+def _start_process(work: Callable[[Any], Any]) -> None:
+    from multiprocessing import parent_process
+
+    def end_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+        os._exit(1)
+
+    _worker.work = work
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports it
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _work_in_process(item: Any) -> Any:
+    return _worker.work(item)
 
 
 def together(jobs: Iterable[Callable[[], Result]], threads: int) -> list[Result]:

@@ -154,7 +154,9 @@ def test_a_damaged_a3_file_is_read_or_refused(data):
 def test_pairs_stay_paired_through_conllu_and_any_reads(pairs, size, place):
     pairs.insert(place, (["s"], ["t"]))
     source, target = ("".join(" ".join(p[k]) + "\n" for p in pairs) for k in (0, 1))
-    converted = "".join(map(conllu.render, text.read(chopped(source).chunks(), "f")))
+    converted = "".join(
+        map(conllu.render, (job() for job in text.jobs(chopped(source).chunks(), "f")))
+    )
     joined = "".join(f"{' '.join(s)} ||| {' '.join(t)}\n" for s, t in pairs)
     for files in ((chopped(converted, size), chopped(target, 5)), (chopped(joined, size), None)):
         bitext = Bitext.join(list(parallel.stream(*files)))

@@ -37,7 +37,7 @@ def conllu_texts(draw):
 
 
 def copied(source):
-    return "".join(map(conllu.render, conllu.read(source.chunks(), source.name)))
+    return "".join(map(conllu.render, (job() for job in conllu.jobs(source.chunks(), source.name))))
 
 
 @given(conllu_texts(), st.integers(1, 300))
@@ -73,8 +73,8 @@ def test_damaged_files_are_refused_exactly_when_check_finds_something_fatal(cont
     fatal = [p.line for p in Check(chopped(damaged)).problems() if p.severity == "fatal"]
     try:
         readable = bool(copied(chopped(damaged)))
-    except DataError as error:
-        readable = "comments without a sentence" in str(error) and not fatal
+    except DataError:
+        readable = False
     assert readable == (not fatal)
 
 
@@ -116,7 +116,9 @@ def test_check_lists_every_problem_once(write):
 )
 def test_text_comes_back_from_conllu_with_its_empty_lines(lines, size):
     content = "".join(" ".join(words) + "\n" for words in lines)
-    converted = "".join(map(conllu.render, text.read(chopped(content, size).chunks(), "input")))
+    converted = "".join(
+        map(conllu.render, (job() for job in text.jobs(chopped(content, size).chunks(), "input")))
+    )
     assert "".join(text.render(documents.stream(chopped(converted)))) == content
 
 

@@ -9,7 +9,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import BIN, EXAMPLE, column, lrtag, refused, shell
+from helpers import BIN, EXAMPLE, column, conllu_of, lrtag, refused, shell
 
 from lrtag.threads import granted
 
@@ -79,10 +79,18 @@ def test_output_goes_through_links_and_pipes_and_keeps_its_mode(write):
     assert shell("lrtag convert <(echo b) --to text -o /dev/stdout | cat").stdout == "b\n"
 
 
-def test_a_closed_pipe_ends_quietly(write):
-    write("big", "a b c\n" * 200_000)
-    done = shell("set +o pipefail; lrtag convert big | head -1")
-    assert (done.stdout, done.stderr) == ("# sent_id = 1\n", "")
+def test_a_closed_pipe_ends_quietly_and_leaves_no_worker(write, model):
+    write("big", "a b c\n" * 600_000)
+    # A worker that lived on would keep the captured streams open.
+    line = f"set +o pipefail; lrtag tag -m {model} --threads 2 big | sed -n '900000{{p;q}}' | wc -l"
+    done = shell(line, timeout=120)
+    assert (done.stdout, done.stderr) == ("1\n", "")
+
+
+def test_a_fault_far_into_the_input_is_named_by_a_worker(write, model):
+    write("big", conllu_of("a b c") * 50_000 + "1\tbroken\n")
+    assert "big, line 200001" in refused("tag", "-m", model, "--threads", 2, "big", "-o", "out")
+    assert os.listdir() == ["big"]
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -104,7 +104,7 @@ def main() -> None:
         log.error("%s", error)
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except MemoryError:
-        log.error("out of memory. Give the job more, or use less input.")
+        log.error("out of memory, or a worker was killed. Give the job more memory.")
         sys.exit(1)
     except _Stopped as stopped:
         log.error("interrupted; output files are as they were.")

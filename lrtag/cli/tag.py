@@ -33,8 +33,8 @@ def command(
     Example:
       lrtag tag -m my.lrtag text.txt > tagged.conllu
     """
-    from lrtag.formats import documents, word_pairs
-    from lrtag.formats.streams import Source, one_stdin, sources, write_text
+    from lrtag.formats import documents, streams, word_pairs
+    from lrtag.formats.streams import Source, one_stdin, sources
     from lrtag.recipes.tagging import Tagging, one_per_field
     from lrtag.taggers.storage import load_tagger
 
@@ -43,4 +43,5 @@ def command(
     taggers = one_per_field([load_tagger(file) for file in files], weight or ())
     swaps = word_pairs.read(Source(transpose, encoding)) if transpose else None
     tagging = Tagging(taggers, fill, confidence, swaps)
-    write_text(output, tagging.render(documents.stream_some(source), threads))
+    with streams.output(output) as stream:
+        stream.writelines(tagging.render(documents.jobs(source), threads))

@@ -18,7 +18,7 @@ def command(
     ] = 5,
     updates: Annotated[
         int | None,
-        Option(min=1, metavar="N", help="Pairs to train on; by default 5 per line, up to 40M."),
+        Option(min=1, metavar="N", help="Pairs to train on; by default 10 per line, up to 40M."),
     ] = None,
     keep_case: Annotated[bool, Option("--keep-case", help="Do not lower-case words.")] = False,
     encoding: Encoding = "utf-8",

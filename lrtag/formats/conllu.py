@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import compress, repeat
+from functools import partial
+from itertools import compress, groupby, repeat
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,13 +11,13 @@ import numpy as np
 from lrtag.arrays import Bools, Ints, Memo, offsets_of, pick, run_numbers
 from lrtag.errors import DataError, quoted
 from lrtag.formats.streams import Chunk
-from lrtag.sentences import COLUMN_NAMES, FORM, ID, Sentences
+from lrtag.sentences import COLUMN_NAMES, FORM, ID, Job, Sentences
 
 MAX_SENTENCE = 20_000_000  # characters; keeps memory bounded when blank lines are missing
 
 _ID = re.compile(r"(0|[1-9][0-9]{0,8})(?:([-.])([1-9][0-9]{0,8}))?")
 _RANGE, _EMPTY_NODE, _BAD_ID = -1, -2, -3
-_BLANK_LINE = re.compile(r"(?s:.*)\n[ \t]*\n")
+_LAST_END = re.compile(r"(?s:.*)\n[0-9].*\n[ \t]*\n(?=[ \t\n]*[^ \t\n])")
 _FIRST_CONTENT = re.compile(r"^(?![ \t]*$|#).*\n(.*)", re.MULTILINE)
 _SIGNS = re.compile(
     r"^[0-9]+\t(?:[^\t\n]*\t){8}(?:[^\t\n]*)\t*$|^# ?(?:sent_id|global\.columns) ?=", re.MULTILINE
@@ -46,11 +47,11 @@ def looks_like_conllu(text: str) -> bool:
 
 
 def whole_sentences(chunks: Iterable[Chunk], file: str) -> Iterator[Chunk]:
-    """The same text, cut only after blank lines."""
+    """The same text, cut only between a sentence and something more."""
     line, rest = 1, ""
     for chunk in chunks:
         text = rest + chunk.text
-        found = _BLANK_LINE.match(text, max(0, len(rest) - 1))
+        found = _LAST_END.match(text)
         end = found.end() if found else 0
         if end:
             yield Chunk(text[:end], line)
@@ -58,29 +59,23 @@ def whole_sentences(chunks: Iterable[Chunk], file: str) -> Iterator[Chunk]:
         rest = text[end:]
         if len(rest) > MAX_SENTENCE:
             raise DataError("a sentence of over 20 MB starts here. Add blank lines.", file, line)
-    if rest:
+    if rest.strip():
         yield Chunk(rest, line)
 
 
-def read(chunks: Iterable[Chunk], file: str) -> Iterator[Sentences]:
-    loose = Chunk("", 1)  # comments that a blank line parts from their sentence
-    for chunk in whole_sentences(chunks, file):
-        if loose.text:
-            chunk = Chunk(loose.text + chunk.text, loose.line)
-        parse = Parse(chunk, file)
-        if fatal := [problem for problem in parse.problems if problem.severity == "fatal"]:
-            raise DataError(min(fatal).message, file, min(fatal).line)
-        loose = parse.loose_end()
-        if len(loose.text) > MAX_SENTENCE:
-            break
-        if parse.is_word.any():
-            yield parse.sentences()
-    if loose.text:
-        raise DataError("comments without a sentence. Is the file cut short?", file, loose.line)
+def jobs(chunks: Iterable[Chunk], file: str) -> Iterator[Job]:
+    return (partial(_sentences, chunk, file) for chunk in whole_sentences(chunks, file))
+
+
+def _sentences(chunk: Chunk, file: str) -> Sentences:
+    parse = Parse(chunk, file)
+    if fatal := [problem for problem in parse.problems if problem.severity == "fatal"]:
+        raise DataError(min(fatal).message, file, min(fatal).line)
+    return parse.sentences()
 
 
 def render(sentences: Sentences) -> str:
-    rows = list(map("\t".join, zip(*sentences.columns, strict=True)))
+    rows = list(map("\t".join, zip(*_merged(sentences.columns), strict=True)))
     for word, text in sentences.before.items():
         rows[word] = f"{text}\n{rows[word]}"
     for word, text in sentences.after.items():
@@ -90,6 +85,14 @@ def render(sentences: Sentences) -> str:
         comment + "\n".join(rows[start:stop]) + "\n\n"
         for comment, start, stop in zip(sentences.comments, offsets, offsets[1:], strict=False)
     )
+
+
+def _merged(columns: list[list[str]]) -> Iterator[Iterable[str]]:
+    """The columns, with each run of empty ones as a single one, which is quicker to join."""
+    empty = ["_"] * len(columns[ID])
+    for is_empty, group in groupby(columns, empty.__eq__):
+        run = list(group)
+        yield from [repeat("\t".join("_" * len(run)), len(empty))] if is_empty else run
 
 
 def contractions(sentences: Sentences) -> Iterator[tuple[str, list[str]]]:
@@ -150,7 +153,7 @@ class Parse:
 
     def sentences(self) -> Sentences:
         comments = [""] * (len(self.offsets) - 1)
-        places = np.flatnonzero(self.is_comment[: self.rows[-1]])
+        places = np.flatnonzero(self.is_comment)
         owners = self.sentence_of[np.searchsorted(self.rows, places)]
         for owner, text in zip(owners.tolist(), pick(self.lines, places), strict=True):
             comments[owner] += text + "\n"
@@ -168,13 +171,6 @@ class Parse:
         columns = [[c or "_" for c in cells] if not all(cells) else cells for cells in columns]
         lines = self.rows[self.is_word] + self.first_line
         return Sentences(self.file, columns, self.offsets, comments, lines, before, after)
-
-    def loose_end(self) -> Chunk:
-        """The lines from the first comment that no row follows."""
-        start = int(self.rows[-1]) + 1 if len(self.rows) else 0
-        comments = np.flatnonzero(self.is_comment[start:])
-        start = start + int(comments[0]) if len(comments) else len(self.lines)
-        return Chunk("".join(line + "\n" for line in self.lines[start:]), self.first_line + start)
 
     def _add(self, index: int | np.integer, message: str, severity: Severity = "fatal") -> None:
         self.problems.append(Problem(self.first_line + int(index), message, severity))
@@ -256,6 +252,8 @@ class Parse:
         places = np.flatnonzero(self.is_comment)
         for index in places[~np.append(opens, True)[np.searchsorted(self.rows, places)]]:
             self._add(index, "a comment inside a sentence. Move it up, or add a blank line above.")
+        if len(loose := places[places > self.rows.max(initial=-1)]):
+            self._add(loose[0], "comments without a sentence. Is the file cut short?")
         if self.first_line == 1 and len(places) and "global.columns" in self.lines[places[0]]:
             names = tuple(self.lines[places[0]].partition("=")[2].split())
             if names != COLUMN_NAMES:

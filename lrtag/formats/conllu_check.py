@@ -95,7 +95,7 @@ def _heads(parse: Parse) -> Iterator[Problem]:
 def _layout(parse: Parse) -> Iterator[Problem]:
     for index in np.flatnonzero(parse.is_blank & np.append(True, parse.is_blank[:-1])):
         yield _warning(index + parse.first_line, "an extra blank line. Remove it.")
-    for index in np.flatnonzero(parse.is_comment & np.append(parse.is_blank[1:], True)):
+    for index in np.flatnonzero(parse.is_comment & np.append(parse.is_blank[1:], False)):
         yield _error(index + parse.first_line, "no sentence follows this comment directly.")
 
 

@@ -12,29 +12,28 @@ from lrtag.errors import DataError
 from lrtag.fields import NOTHING, Field
 from lrtag.formats import conllu, text
 from lrtag.formats.streams import Source
-from lrtag.sentences import Sentences
+from lrtag.sentences import Job, Sentences
 
 MAX_LABELS = 5000
 
 
-def stream(source: Source) -> Iterator[Sentences]:
-    """The file's sentences, a batch at a time. The two formats are told apart by content."""
+def jobs(source: Source) -> Iterator[Job]:
+    """CoNLL-U and text are told apart by content. A file without a word is an error."""
     reader = conllu if conllu.looks_like_conllu(source.peek()) else text
-    return reader.read(source.chunks(), source.name)
+    job = None
+    for job in reader.jobs(source.chunks(), source.name):
+        yield job
+    if job is None:
+        raise no_words(source)
+
+
+def stream(source: Source) -> Iterator[Sentences]:
+    """The file's sentences, a batch at a time."""
+    return (job() for job in jobs(source))
 
 
 def no_words(source: Source) -> DataError:
     return DataError("it holds no words. Check the step that made it.", source.name)
-
-
-def stream_some(source: Source) -> Iterator[Sentences]:
-    """Like `stream`, but a file without a word is an error."""
-    empty = True
-    for sentences in stream(source):
-        empty = False
-        yield sentences
-    if empty:
-        raise no_words(source)
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ def load(source: Source, fields: Sequence[Field] = ()) -> Document:
     ids, lengths, lines, text_lines = [], [], [], []
     annotations: dict[Field, list[Annotation]] = {field: [] for field in fields}
     contractions = Counter[tuple[str, ...]]()
-    for sentences in stream_some(source):
+    for sentences in stream(source):
         ids.append(vocabulary.encode(sentences.forms))
         lengths.append(np.diff(sentences.offsets))
         lines.append(sentences.lines.astype(np.int32))

@@ -79,7 +79,7 @@ def _unequal(files: list[str], counts: list[int], last_with_words: int) -> DataE
 def _stream_side(source: Source) -> Iterator[Corpus]:
     numbering, done = _Numbering(source.name), 0
     held, held_pairs = Corpus.join([]), np.empty(0, int)  # the last pair may yet continue
-    for sentences in documents.stream_some(source):
+    for sentences in documents.stream(source):
         starts = sentences.lines[sentences.offsets[:-1]]
         pairs = np.append(held_pairs, numbering.pairs(np.array(sentences.text_lines()), starts) - 1)
         corpus = Corpus.join([held, Corpus.of_forms(sentences.forms, sentences.offsets)])

@@ -1,8 +1,7 @@
 """Tokenised text: a sentence per line, with ASCII spaces or tabs between the words."""
 
-import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from functools import partial
 from itertools import chain, repeat
 
 import numpy as np
@@ -10,9 +9,10 @@ import numpy as np
 from lrtag.arrays import offsets_of, pick, spans
 from lrtag.corpus import nfc
 from lrtag.formats.streams import Chunk
-from lrtag.sentences import Sentences
+from lrtag.sentences import Job, Sentences
 
-_OTHER_SPACE = re.compile(r"[^\S \n]")
+# What str.split would split on besides; the last is U+3000.
+_OTHER_SPACES = [c for c in map(chr, range(0x3001)) if c.isspace() and c not in " \t\n"]
 _NO_BREAK_SPACE = "\u00a0"
 
 
@@ -20,35 +20,35 @@ def split_lines(text: str) -> list[list[str]]:
     """The words of each line of a chunk."""
     text = text.replace("\t", " ")
     lines = text[:-1].split("\n")
-    if not _OTHER_SPACE.search(text):
+    present = [space for space in _OTHER_SPACES if space in text]
+    if not present:
         return list(map(str.split, lines))
     return [
-        [word.strip() or "_" for word in line.rstrip("\r").split(" ") if word]
-        if _OTHER_SPACE.search(line)
+        [word.strip() or "_" for word in line.split(" ") if word.strip("\r")]
+        if any(map(line.__contains__, present))
         else line.split()
         for line in lines
     ]
 
 
-def read(chunks: Iterable[Chunk], file: str) -> Iterator[Sentences]:
-    """Sentences that record their line; the last also records how many lines there were."""
+def jobs(chunks: Iterable[Chunk], file: str) -> Iterator[Job]:
+    """The sentences record their line; the last also records how many lines there were."""
     held, line_count = None, 0
     for chunk in chunks:
-        # Most lines are NFC already, and the quick check that shows it works a line at a time.
-        lines = split_lines("\n".join(map(nfc, chunk.text.split("\n"))))
-        line_count += len(lines)
-        if any(lines):
+        line_count += chunk.text.count("\n")
+        if chunk.text.strip(" \t\r\n"):
             if held:
-                yield held
-            held = of_lines(lines, file, chunk.line)
+                yield partial(_sentences, held, file)
+            held = chunk
     if held:
-        last = held.comments[-1].replace("# text =", f"# line_count = {line_count}\n# text =", 1)
-        yield replace(held, comments=[*held.comments[:-1], last])
+        yield partial(_sentences, held, file, line_count)
 
 
-def of_lines(lines: list[list[str]], file: str, first_line: int) -> Sentences:
+def _sentences(chunk: Chunk, file: str, line_count: int = 0) -> Sentences:
+    # Most lines are NFC already, and the quick check that shows it works a line at a time.
+    lines = split_lines("\n".join(map(nfc, chunk.text.split("\n"))))
     lengths = np.fromiter(map(len, lines), int, len(lines))
-    numbers = np.flatnonzero(lengths) + first_line
+    numbers = np.flatnonzero(lengths) + chunk.line
     lengths = lengths[lengths > 0]
     forms = list(chain.from_iterable(lines))
     ids = pick(list(map(str, range(lengths.max() + 1))), spans(np.ones_like(lengths), lengths))
@@ -56,6 +56,8 @@ def of_lines(lines: list[list[str]], file: str, first_line: int) -> Sentences:
         f"# sent_id = {number}\n# line = {number}\n# text = {' '.join(words)}\n"
         for number, words in zip(numbers.tolist(), filter(None, lines), strict=True)
     ]
+    if line_count:
+        comments[-1] = comments[-1].replace("# text =", f"# line_count = {line_count}\n# text =", 1)
     columns = [ids, forms, *repeat(["_"] * len(forms), 8)]
     word_lines = np.repeat(numbers, lengths)
     return Sentences(file, columns, offsets_of(lengths), comments, word_lines, from_text=True)

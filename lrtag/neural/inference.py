@@ -12,7 +12,7 @@ import numpy as np
 from lrtag.arrays import Floats, Ints
 
 _LEVELS = 1024  # inputs are integers of at most this size
-_GROUP = 96  # sequences that advance together; their state fits in a core's cache
+_GROUP = 128  # sequences that advance together; their state fits in a core's cache
 
 
 def _exact(weights: Floats) -> Floats:
@@ -50,7 +50,9 @@ class BiLstm:
         bias = (by_gate("bias_ih") + by_gate("bias_hh"))[:, :, 0]
         # The last input marks boundaries in training, and is zero for words.
         self._project = Linear(by_gate("weight_ih")[:, :, :-1], bias)
-        self._recurrent = _exact(by_gate("weight_hh"))
+        recurrent = by_gate("weight_hh")
+        self._feedback = 1 + np.flatnonzero(recurrent.any(axis=(0, 1, 3))).max(initial=0)
+        self._recurrent = _exact(recurrent[:, :, : self._feedback])
         self._hidden = bias.shape[-1]
         self._readout = _exact(readout.reshape(2, self._hidden, -1))
 
@@ -93,7 +95,7 @@ class BiLstm:
         for count in active.tolist():
             gates = projected.take(rows[:, start : start + count], axis=1)
             if state is not None:
-                gates += state[:, :count] @ self._recurrent
+                gates += state[:, :count, : self._feedback] @ self._recurrent
             np.tanh(gates, out=gates)
             gates[:3] += 1
             admit, forget, show, candidate = gates

@@ -2,6 +2,7 @@
 in, because torch's global one is neither fast on a CPU nor repeatable across threads."""
 
 import math
+from typing import Any
 
 import numpy as np
 import torch
@@ -20,12 +21,20 @@ class BiLstmLayer(nn.LSTM):
     path, which packed sequences leave.
     """
 
-    def __init__(self, inputs: int, hidden: int, rng: np.random.Generator) -> None:
+    def __init__(
+        self, inputs: int, hidden: int, rng: np.random.Generator, feedback: int | None = None
+    ) -> None:
+        """With `feedback`, only so many of the states are fed back, which makes tagging faster."""
         super().__init__(inputs + 1, hidden, bidirectional=True)
         initialise(self, hidden**-0.5, rng)
+        unfed = 0, hidden - (feedback or hidden)
         with torch.no_grad():
             for name in ("weight_ih_l0", "weight_ih_l0_reverse"):
                 self.get_parameter(name)[: 2 * hidden, -1] = -1e4
+            for name in ("weight_hh_l0", "weight_hh_l0_reverse") if feedback else ():
+                weights: Any = self.get_parameter(name)
+                weights[:, feedback:] = 0
+                weights.register_hook(lambda g: nn.functional.pad(g[:, :feedback], unfed))
 
     def states(self, inputs: Tensor, gaps: Bools) -> Tensor:
         """(time, rows, inputs) to (time, rows, 2 * hidden)."""

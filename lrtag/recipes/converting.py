@@ -35,7 +35,7 @@ def convert(file: Source, conversion: Conversion) -> Iterator[bytes]:
     to = conversion.to or ("pharaoh" if wants_links else "conllu")
     if to in ("pharaoh", "a3"):
         return map(str.encode, _links(file, to, conversion))
-    batches = documents.stream_some(file)
+    batches = documents.stream(file)
     return map(str.encode, text.render(batches) if to == "text" else map(conllu.render, batches))
 
 

@@ -25,14 +25,14 @@ def segmenting(
         return
     with rereadable(source) as again:
         counts = Counter[str]()
-        for sentences in documents.stream_some(again):
+        for sentences in documents.stream(again):
             counts.update(sentences.forms)
         segmenter = Segmenter.train(counts, max_types, seed)
         yield segmenter, _segmented(again, segmenter)
 
 
 def _segmented(source: Source, segmenter: Segmenter) -> Iterator[str]:
-    for sentences in documents.stream_some(source):
+    for sentences in documents.stream(source):
         yield conllu.render(set_misc(sentences, MORPH_KEY, segmenter.segment(sentences.forms)))
 
 
@@ -40,7 +40,7 @@ def extract_cues(
     source: Source, kinds: Sequence[str], field: Field, closed_classes: Collection[str]
 ) -> Iterator[str]:
     labels: set[str] = set()
-    for sentences in documents.stream_some(source):
+    for sentences in documents.stream(source):
         morphs, tags = (Annotation.of_values(f.read(sentences)) for f in (Field(MORPH_KEY), field))
         labels.update(tags.labels)
         corpus = Corpus.of_forms(sentences.forms, sentences.offsets)

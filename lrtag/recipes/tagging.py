@@ -10,10 +10,10 @@ from lrtag.arrays import pick
 from lrtag.corpus import Corpus
 from lrtag.errors import UsageError
 from lrtag.formats import conllu
-from lrtag.sentences import Sentences
+from lrtag.sentences import Job, Sentences
 from lrtag.taggers.base import Tagger, decode
 from lrtag.taggers.combination import Combination
-from lrtag.threads import ordered_map, serial_blas
+from lrtag.threads import forked_map, serial_blas
 
 
 def one_per_field(taggers: Sequence[Tagger], weights: Sequence[float] = ()) -> list[Tagger]:
@@ -63,6 +63,9 @@ class Tagging:
             sentences = tagged if wanted is None else sentences.where(wanted, tagged)
         return sentences
 
-    def render(self, batches: Iterable[Sentences], threads: int) -> Iterator[str]:
+    def render(self, jobs: Iterable[Job], threads: int) -> Iterator[bytes]:
         with serial_blas():
-            yield from ordered_map(lambda batch: conllu.render(self.apply(batch)), batches, threads)
+            yield from forked_map(self._render, jobs, threads)
+
+    def _render(self, job: Job) -> bytes:
+        return conllu.render(self.apply(job())).encode()

@@ -12,7 +12,7 @@ from lrtag.vectors.embedder import Embedder
 from lrtag.vectors.skipgram import SkipgramSettings, train_skipgram
 
 KINDS = ("prev-form", "next-form", "prev-affix", "next-affix", "prev-edge", "next-edge")
-SKIPGRAM = SkipgramSettings(dim=64, negatives=3, epochs=10, max_draws=25_000_000)
+SKIPGRAM = SkipgramSettings(dim=64, negatives=3, flattening=0.7, max_draws=25_000_000)
 _MAX_WORDS = 300_000
 
 

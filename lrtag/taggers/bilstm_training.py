@@ -21,7 +21,7 @@ from lrtag.text.features import count_features, feature_rows
 from lrtag.text.spelling import Spelling
 from lrtag.vectors.embedder import Embedder
 
-HIDDEN = 96
+HIDDEN, FEEDBACK = 96, 32
 SPELLING_DIM = 64
 WIDTH = 32  # words in a row of a batch
 _SMOOTHING = 0.05
@@ -83,7 +83,7 @@ class _Network(nn.Module):
         table[0] = 0
         self.spelling = nn.Parameter(torch.from_numpy(table))
         self.inputs = encoder.embedder.dim + SPELLING_DIM
-        self.lstm = BiLstmLayer(self.inputs, HIDDEN, rng)
+        self.lstm = BiLstmLayer(self.inputs, HIDDEN, rng, FEEDBACK)
         load_weights(self, encoder.weights)
         self.keep = (seen / (seen + _RARITY)).astype(np.float32)
         self.keep[0] = 0

@@ -21,7 +21,6 @@ HIDDEN, RATE, DROPOUT = 30, 0.001, 0.5
 _CHARACTER_DIM = 25
 _BATCH = 128  # words
 _LONGEST = 200
-_TUNING = 1.0
 
 
 def train(
@@ -60,7 +59,7 @@ def train(
         ids, real = corpus.ids[places], places != GAP
         # Words seen once stand in for unknown words half of the time.
         own = rows[ids] * ~(singleton[rows[ids]] & (rng.random(ids.shape) < 0.5))
-        values = torch.from_numpy(fixed[ids]) + _TUNING * nn.functional.embedding(
+        values = torch.from_numpy(fixed[ids]) + nn.functional.embedding(
             torch.from_numpy(own), table
         )
         if reader:

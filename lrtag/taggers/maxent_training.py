@@ -16,9 +16,9 @@ from lrtag.text.spelling import ABSENT, Spelling
 from lrtag.vectors.embedder import Embedder
 
 _BATCH = 512
-_DROPOUT = 0.25  # of features; with the weight decay, it stands in for a prior
-_RATE, _DECAY = 0.05, 0.02
-_VECTOR_SCALE = 0.1
+_DROPOUT = 0.4  # of features; with the weight decay, it stands in for a prior
+_RATE, _DECAY = 0.05, 0.2
+_VECTOR_SCALE = 0.2
 
 
 def train(

@@ -20,7 +20,6 @@ from lrtag.text.morphs import join_morphs
 _EPOCHS = 3
 _LONGEST = 64
 _REMEMBERED = 1_000_000
-_SMOOTHING = 0.0
 
 
 def _lowered(word: str) -> str:
@@ -81,7 +80,7 @@ class Segmenter:
         if not (self._known and _worth_splitting(piece)):
             return [piece] if piece else []
         lowered = _lowered(piece)
-        morphs = self._known.get(lowered) or self._model.viterbi_segment(lowered, _SMOOTHING)[0]
+        morphs = self._known.get(lowered) or self._model.viterbi_segment(lowered)[0]
         # A combining mark stays with its letter.
         ends = accumulate(map(len, morphs[:-1]))
         cuts = [end for end in ends if unicodedata.category(piece[end])[0] != "M"]

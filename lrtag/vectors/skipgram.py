@@ -26,9 +26,9 @@ _NOISE_TABLE = 1 << 17
 class SkipgramSettings:
     dim: int = 100
     negatives: int = 5
-    epochs: float = 5
+    epochs: float = 10
     rate: float = 0.05
-    flattening: float = 0.7  # a pair seen n times is drawn in proportion to n ** flattening
+    flattening: float = 1.0  # a pair seen n times is drawn in proportion to n ** flattening
     max_draws: int = 40_000_000
     draws: int | None = None  # overrides epochs and max_draws
 
