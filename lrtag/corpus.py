@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Self
 
@@ -47,6 +47,7 @@ class Corpus:
     types: list[str]  # the distinct forms, in NFC
     ids: Ints  # per word, its type
     offsets: Ints  # the words of sentence s are offsets[s]:offsets[s + 1]
+    pos: "Annotation | None" = None  # for the taggers that take POS tags as an input
 
     @classmethod
     def of_forms(cls, forms: Sequence[str], offsets: Ints) -> Self:
@@ -65,10 +66,15 @@ class Corpus:
         vocabulary = Vocabulary(str)
         ids: list[Ints] = [np.empty(0, np.int32)]
         lengths: list[Ints] = [np.empty(0, np.int64)]
+        tags = []
         for part in parts:
             ids.append(vocabulary.encode(part.types)[part.ids])
             lengths.append(part.lengths)
-        return cls(vocabulary.strings, np.concatenate(ids), offsets_of(np.concatenate(lengths)))
+            tags.append(part.pos)
+        pos = Annotation.join(list(filter(None, tags))) if tags and all(tags) else None
+        return cls(
+            vocabulary.strings, np.concatenate(ids), offsets_of(np.concatenate(lengths)), pos
+        )
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -104,26 +110,31 @@ class Corpus:
 
     def take(self, sentences: Ints) -> "Corpus":
         """These sentences, with only the types that they use."""
-        used, ids = np.unique(self.ids[self.words_of(sentences)], return_inverse=True)
+        words = self.words_of(sentences)
+        used, ids = np.unique(self.ids[words], return_inverse=True)
         lengths = self.offsets[sentences + 1] - self.offsets[sentences]
-        return Corpus(pick(self.types, used), ids.astype(np.int32), offsets_of(lengths))
+        pos = self.pos and self.pos.at(words)
+        return Corpus(pick(self.types, used), ids.astype(np.int32), offsets_of(lengths), pos)
 
-    def sample(self, words: int, rng: np.random.Generator) -> "Corpus":
+    def sample_numbers(self, words: int, rng: np.random.Generator) -> Ints:
         """Random sentences that hold about so many words."""
         order = rng.permutation(len(self))
-        return self.take(order[: np.searchsorted(np.cumsum(self.lengths[order]), words) + 1])
+        return order[: np.searchsorted(np.cumsum(self.lengths[order]), words) + 1]
+
+    def sample(self, words: int, rng: np.random.Generator) -> "Corpus":
+        return self.take(self.sample_numbers(words, rng))
 
     def cut(self, longest: int) -> "Corpus":
         """The same words, with longer sentences cut into pieces and empty ones left out."""
         pieces = -(-self.lengths // longest)
         starts = np.repeat(self.offsets[:-1], pieces) + longest * spans(0 * pieces, pieces)
-        return Corpus(self.types, self.ids, np.append(starts, self.size))
+        return replace(self, offsets=np.append(starts, self.size))
 
     def mapped(self, key: Callable[[str], str]) -> "Corpus":
         """The same text with each form replaced by its `key`."""
         vocabulary = Vocabulary(key)
         ids = vocabulary.encode(self.types)[self.ids]
-        return Corpus(vocabulary.strings, ids, self.offsets)
+        return replace(self, types=vocabulary.strings, ids=ids)
 
 
 @dataclass(frozen=True)
@@ -154,6 +165,17 @@ class Annotation:
         """The tags as indices into another list; labels that it lacks become UNKNOWN."""
         return np.append(positions(labels, self.labels), np.int32(UNKNOWN))[self.tags]
 
+    def at(self, words: Ints) -> "Annotation":
+        return Annotation(self.labels, self.tags[words])
+
+    def renamed(self, rename: Callable[[str], str | None]) -> "Annotation":
+        """With only the labels that then occur."""
+        used = np.bincount(self.tags + 1, minlength=len(self.labels) + 1)[1:] > 0
+        names = [
+            rename(label) if use else None for label, use in zip(self.labels, used, strict=True)
+        ]
+        return Annotation.of_values([*names, None]).at(self.tags)
+
     def values(self) -> list[str | None]:
         return pick([*self.labels, None], self.tags)
 
@@ -165,6 +187,11 @@ class Labelled:
     corpus: Corpus
     annotation: Annotation
 
+    @classmethod
+    def join(cls, parts: Sequence["Labelled"]) -> Self:
+        corpus = Corpus.join(part.corpus for part in parts)
+        return cls(corpus, Annotation.join([part.annotation for part in parts]))
+
     def take(self, sentences: Ints) -> "Labelled":
-        tags = self.annotation.tags[self.corpus.words_of(sentences)]
-        return Labelled(self.corpus.take(sentences), Annotation(self.annotation.labels, tags))
+        annotation = self.annotation.at(self.corpus.words_of(sentences))
+        return Labelled(self.corpus.take(sentences), annotation.renamed(str))

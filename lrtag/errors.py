@@ -1,5 +1,7 @@
 """The errors that lrtag reports to its users."""
 
+from importlib.util import find_spec
+
 
 class LrtagError(Exception):
     """A fault that the user can put right; the message says how."""
@@ -20,3 +22,10 @@ class DataError(LrtagError):
 def quoted(text: str, limit: int = 40) -> str:
     """Users' text made fit for a message: short, with control characters escaped."""
     return repr(text if len(text) <= limit else text[:limit] + "…")
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    if missing := [module for module in modules if find_spec(module) is None]:
+        raise UsageError(
+            f"This needs {' and '.join(missing)}. In lrtag's folder, run: pip install '.[{extra}]'"
+        )

@@ -16,15 +16,18 @@ from lrtag.arrays import Floats, pick
 from lrtag.corpus import nfc
 from lrtag.errors import UsageError, quoted
 from lrtag.sentences import COLUMN_NAMES, FEATS, MISC, UPOS, XPOS, Sentences
+from lrtag.tagsets import LEXICOGRAPHER_FILES, UD_TAGS
 
 NOTHING = "_"
-UD_TAGS = frozenset(
-    {"ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"}
-    | {"PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"}
-)
 _COLUMNS = {"upos": UPOS, "xpos": XPOS, "feats": FEATS}
+_PROPER_CASE = {label.lower(): label for label in (*UD_TAGS, *LEXICOGRAPHER_FILES)}
 _UNKNOWN_KEY = "Unknown"
 _PROBABILITIES = [*(f"{thousandths / 1000:.3f}" for thousandths in range(1001)), None]
+
+
+def tidy_label(label: str) -> str:
+    """UD's tags and the supersenses in their proper case; any other label as it is."""
+    return _PROPER_CASE.get(label.lower(), label)
 
 
 def _has_key(item: str, key: str) -> bool:
@@ -88,7 +91,7 @@ class Field:
 
     def read(self, sentences: Sentences) -> list[str | None]:
         """Each word's label."""
-        if sentences.from_text:
+        if sentences.from_text and self.has_catch_all:
             return [None] * len(sentences.forms)
         if self.has_catch_all:
             cells = sentences.columns[self.column], sentences.columns[MISC]
@@ -133,8 +136,11 @@ class Field:
         # A label counts even beside the mark: annotators fill words in and leave the mark there.
         if label is None and self.name.lower() in map(str.lower, _marked_unknown(misc)):
             return None
-        if label and self.name == "Supersense":
+        if label and self == SUPERSENSE:
             label = label.lower().replace("noun.tops", "noun.Tops")
             if label.startswith(("adj.", "adv.")):
                 return NOTHING
         return label or NOTHING
+
+
+POS, SUPERSENSE = Field("upos"), Field("Supersense")

@@ -1,13 +1,12 @@
 """A run of CoNLL-U sentences, stored by column and without loss."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
-from lrtag.arrays import Bools, Ints
+from lrtag.arrays import Bools, Ints, offsets_of, pick, spans
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 COLUMN_NAMES = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
@@ -49,6 +48,35 @@ class Sentences:
         ]
         return replace(self, columns=columns)
 
+    def take(self, numbers: Ints) -> Self:
+        """These sentences, in this order."""
+        lengths = np.diff(self.offsets)[numbers]
+        words = spans(self.offsets[numbers], lengths)
+
+        def moved(rows: dict[int, str]) -> dict[int, str]:
+            places = np.flatnonzero(np.isin(words, list(rows))).tolist()
+            return {place: rows[int(words[place])] for place in places}
+
+        return replace(
+            self,
+            columns=[pick(column, words) for column in self.columns],
+            offsets=offsets_of(lengths),
+            comments=pick(self.comments, numbers),
+            lines=self.lines[words],
+            before=moved(self.before),
+            after=moved(self.after),
+        )
+
+    def ranges(self) -> list[tuple[int, int, list[str]]]:
+        """For each multiword token: its first word, its number of words, and its ten cells."""
+        found = []
+        for word, text in self.before.items():
+            cells = text.rpartition("\n")[2].split("\t")
+            first, dash, last = cells[ID].partition("-")
+            if dash:
+                found.append((word, int(last) - int(first) + 1, cells))
+        return found
+
     def text_lines(self) -> list[int]:
         """The line of plain text that each sentence came from, or 0 where none is recorded."""
         if self.from_text:
@@ -59,7 +87,3 @@ class Sentences:
         """The length of that text, if the last sentence here records it; else 0."""
         found = _LINE_COUNT.search(self.comments[-1])
         return int(found[1]) if found else 0
-
-
-# Parses one stretch of a file. Jobs are independent, so that other processes can run them.
-Job = Callable[[], Sentences]

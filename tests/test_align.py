@@ -18,7 +18,7 @@ from lrtag.alignment.kernels import BACK, TAPS
 from lrtag.alignment.symmetrize import symmetrize
 from lrtag.corpus import Corpus
 from lrtag.errors import DataError
-from lrtag.formats import a3, conllu, parallel, pharaoh, text
+from lrtag.formats import a3, conllu, documents, parallel, pharaoh
 from lrtag.links import Bitext, Links
 
 LINK_SETS = st.sets(st.tuples(st.integers(0, 5), st.integers(0, 5)), max_size=9)
@@ -154,9 +154,7 @@ def test_a_damaged_a3_file_is_read_or_refused(data):
 def test_pairs_stay_paired_through_conllu_and_any_reads(pairs, size, place):
     pairs.insert(place, (["s"], ["t"]))
     source, target = ("".join(" ".join(p[k]) + "\n" for p in pairs) for k in (0, 1))
-    converted = "".join(
-        map(conllu.render, (job() for job in text.jobs(chopped(source).chunks(), "f")))
-    )
+    converted = "".join(map(conllu.render, documents.stream(chopped(source), layout="text")))
     joined = "".join(f"{' '.join(s)} ||| {' '.join(t)}\n" for s, t in pairs)
     for files in ((chopped(converted, size), chopped(target, 5)), (chopped(joined, size), None)):
         bitext = Bitext.join(list(parallel.stream(*files)))

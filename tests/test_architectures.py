@@ -13,7 +13,7 @@ from lrtag.formats.streams import Source
 from lrtag.neural import chain
 from lrtag.neural.crf import Crf
 from lrtag.taggers import tnt
-from lrtag.taggers.storage import load_tagger
+from lrtag.taggers.storage import Pipeline
 from lrtag.taggers.trigram import Histories
 
 LENGTHS, LABELS = [1, 4, 2, 3], 3
@@ -105,7 +105,7 @@ def test_every_kind_tags_alike_in_any_batch_and_combines(model, tmp_path, option
     assert accuracy(path) > least
     assert accuracy(path, options=["-m", model]) > accuracy(path)
     tagger, corpus = (
-        load_tagger(Source(path)),
+        Pipeline.read(Source(path)).tagger,
         documents.load(Source(EXAMPLE / "test.conllu")).corpus,
     )
     together = tagger.predict(corpus).probabilities

@@ -37,7 +37,7 @@ def conllu_texts(draw):
 
 
 def copied(source):
-    return "".join(map(conllu.render, (job() for job in conllu.jobs(source.chunks(), source.name))))
+    return "".join(map(conllu.render, documents.stream(source, layout="conllu")))
 
 
 @given(conllu_texts(), st.integers(1, 300))
@@ -116,9 +116,7 @@ def test_check_lists_every_problem_once(write):
 )
 def test_text_comes_back_from_conllu_with_its_empty_lines(lines, size):
     content = "".join(" ".join(words) + "\n" for words in lines)
-    converted = "".join(
-        map(conllu.render, (job() for job in text.jobs(chopped(content, size).chunks(), "input")))
-    )
+    converted = "".join(map(conllu.render, documents.stream(chopped(content, size), layout="text")))
     assert "".join(text.render(documents.stream(chopped(converted)))) == content
 
 

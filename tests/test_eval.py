@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from helpers import conllu_of, lrtag, refused
 
-from lrtag.scoring.accuracy import bootstrap_interval
+from lrtag.scoring.accuracy import _bootstrap
 
 GOLD = conllu_of("a/DET dog/NOUN barks/VERB", "cats/NOUN nap/VERB here")
 
@@ -44,4 +44,6 @@ def test_the_interval_is_that_of_a_plain_bootstrap():
     draws = rng.integers(0, 200, (5000, 200))
     shares = np.bincount(sentences, right)[draws].sum(axis=1) / lengths[draws].sum(axis=1)
     expected = np.percentile(shares, [2.5, 97.5])
-    assert bootstrap_interval(right, sentences, 0) == pytest.approx(expected, abs=0.006)
+    assert _bootstrap(np.bincount(sentences, right), np.bincount(sentences), 0) == pytest.approx(
+        expected, abs=0.006
+    )

@@ -1,4 +1,3 @@
-from collections import Counter
 from itertools import pairwise
 
 import numpy as np
@@ -8,11 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lrtag.arrays import offsets_of
-from lrtag.corpus import Corpus
 from lrtag.neural.batching import GAP, Batcher
 from lrtag.neural.inference import BiLstm
 from lrtag.neural.layers import BiLstmLayer, weights_of
-from lrtag.text import contractions
 from lrtag.text.spelling import ABSENT, Spelling, bare_forms
 
 
@@ -57,10 +54,3 @@ def test_shapes():
     words = ["Paris", "Ọ̀yọ́", "UNESCO", "EU", "paris", "語", "1984", "7", "3.5"]
     shapes = Spelling(words).shapes.tolist()
     assert [shapes.index(shape) for shape in shapes] == [0, 0, 2, 2, 4, 4, 6, 6, 8]
-
-
-def test_contractions_follow_the_majority_of_the_gold():
-    seen = Counter({("Du", "De", "le"): 1, ("des", "de", "les"): 1})
-    learned = contractions.learn(seen, Corpus.of_sentences([["des", "Des"]]))
-    expanded = contractions.expand(Corpus.of_sentences([["Du", "des"], ["du"]]), learned)
-    assert [expanded.sentence(0), expanded.sentence(1)] == [["De", "le", "des"], ["de", "le"]]

@@ -12,7 +12,7 @@ import lrtag as api
 from lrtag.corpus import Corpus
 from lrtag.formats import documents, model_file
 from lrtag.formats.streams import Source
-from lrtag.taggers.storage import load_tagger
+from lrtag.taggers.storage import Pipeline
 
 TRAIN, TEST, RAW = (EXAMPLE / name for name in ("train.conllu", "test.conllu", "raw.txt"))
 AWKWARD = (
@@ -70,7 +70,7 @@ def test_fill_keeps_labels_and_confidence_marks_only_new_ones(model):
 
 
 def test_a_sentence_gets_the_same_bits_in_any_batch(model):
-    tagger, corpus = load_tagger(Source(model)), documents.load(Source(RAW)).corpus
+    tagger, corpus = Pipeline.read(Source(model)).tagger, documents.load(Source(RAW)).corpus
     together = tagger.predict(corpus).probabilities
     for numbers in [np.array([n]) for n in range(0, len(corpus), 19)] + [np.arange(99, 2, -7)]:
         alone = tagger.predict(corpus.take(numbers)).probabilities

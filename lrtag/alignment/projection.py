@@ -87,6 +87,15 @@ def constrained(target: Corpus, votes: Sparse) -> Sparse:
     return sparse.csr_array((weights.astype(np.float32), entries.coords), votes.shape)
 
 
+def reliability(target: Corpus, votes: Sparse) -> float:
+    """How far a source's votes cover the lines that it has, and agree on each word type."""
+    words = normalised(target)
+    repeated = words.counts() > 1
+    voted = np.bincount(run_numbers(target.offsets), np.diff(votes.indptr), len(target)) > 0
+    agreed = _row_best(_pooled(words, votes))[1]
+    return float((agreed * (repeated + 0.01)).sum() / max(1, target.lengths[voted].sum()))
+
+
 def project_weighted(bitext: Bitext, source: Annotation, links: Links) -> Projected:
     votes, words = link_votes(bitext, source, links), normalised(bitext.target)
     tags, confidences = _row_best(constrained(bitext.target, votes))

@@ -6,10 +6,14 @@ from lrtag.choices import CLOSED_CLASS_LIST, Recipe
 from lrtag.cli.models import train_and_save
 from lrtag.cli.options import (
     ClosedClasses,
+    DeviceName,
     Encoding,
     FieldName,
+    GoldFiles,
+    LexiconFile,
     ModelOutput,
     Quiet,
+    RawFiles,
     Seed,
     Threads,
     listed,
@@ -18,11 +22,19 @@ from lrtag.cli.options import (
 
 def command(
     output: ModelOutput,
-    gold: Annotated[
-        list[str], Option(metavar="FILE", help="Annotated CoNLL-U, whole or in part. Repeatable.")
-    ],
-    raw: Annotated[
-        list[str] | None, Option(metavar="FILE", help="Text without annotation. Repeatable.")
+    gold: GoldFiles = None,
+    raw: RawFiles = None,
+    source: Annotated[
+        list[str] | None,
+        Option(metavar="FILE", help="Annotated CoNLL-U in another language. Repeatable."),
+    ] = None,
+    target: Annotated[
+        str | None, Option(metavar="FILE", help="Its translation, line for line.")
+    ] = None,
+    lexicon: LexiconFile = None,
+    encoder: Annotated[
+        str | None,
+        Option(metavar="NAME", help="A Hugging Face model or folder to use as a teacher."),
     ] = None,
     recipe: Annotated[
         Recipe, Option(help="mse is the published two-pass method, for comparison.")
@@ -30,20 +42,24 @@ def command(
     closed_classes: ClosedClasses = CLOSED_CLASS_LIST,
     field: FieldName = "upos",
     encoding: Encoding = "utf-8",
+    device: DeviceName = "auto",
     seed: Seed = 0,
     threads: Threads = 0,
     quiet: Quiet = False,
 ) -> None:
-    """Build the best tagger from annotation and raw text, with no tuning.
+    """Build the best tagger from whatever you have, with no tuning.
 
     \b
-    Example:
+    Examples:
       lrtag build --gold train.conllu --raw raw.txt -o my.lrtag
+      lrtag build --source nt.en.conllu --target nt.wo.txt -o wo.lrtag
     """
     from lrtag.fields import Field
-    from lrtag.formats.streams import sources
-    from lrtag.recipes.build import build
+    from lrtag.formats.streams import optional_source, sources
+    from lrtag.recipes.build import Building, Resources, build
 
-    files = sources([*gold, *(raw or [])], encoding)
-    inputs = files[: len(gold)], files[len(gold) :], Field.named(field)
-    train_and_save(lambda: build(*inputs, seed, threads, recipe, listed(closed_classes)), output)
+    golds, raws, annotated = (sources(paths or [], encoding) for paths in (gold, raw, source))
+    translation, words = (optional_source(path, encoding) for path in (target, lexicon))
+    given = Resources(golds, raws, annotated, translation, words)
+    how = Building(Field.named(field), seed, threads, recipe, listed(closed_classes), encoder)
+    train_and_save(lambda: build(given, how), output)

@@ -1,30 +1,68 @@
 import sys
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
-from lrtag.cli.options import Encoding, Quiet
-from lrtag.errors import DataError
+from lrtag.cli.options import (
+    DeviceName,
+    Encoding,
+    FieldName,
+    Json,
+    Output,
+    Quiet,
+    RawFiles,
+    Seed,
+    Threads,
+)
+from lrtag.errors import DataError, UsageError
 from lrtag.progress import log
 
 
 def command(
     file: Annotated[str, Argument(metavar="[INPUT]", help="A CoNLL-U file.")] = "-",
+    suspects: Annotated[
+        bool, Option("--suspects", help="List likely mistakes in the labels instead.")
+    ] = False,
+    top: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help="So many suspects; by default the doubtful ones."),
+    ] = None,
+    raw: RawFiles = None,
+    field: FieldName = "upos",
+    as_json: Json = False,
+    output: Output = "-",
     encoding: Encoding = "utf-8",
+    device: DeviceName = "auto",
+    seed: Seed = 0,
+    threads: Threads = 0,
     quiet: Quiet = False,
 ) -> None:
-    """List every structural problem of a CoNLL-U file, by line.
+    """List every structural problem of a CoNLL-U file by line, or its likely mistakes.
 
     Errors give exit status 1. Warnings are harmless to lrtag, though UD's validator objects.
 
     \b
-    Example:
+    Examples:
       lrtag check train.conllu
+      lrtag check train.conllu --suspects --raw raw.txt
     """
     from lrtag.formats.conllu_check import Check
-    from lrtag.formats.streams import Source
+    from lrtag.formats.streams import sources
 
-    source = Source(file, encoding)
+    source, *texts = sources([file, *(raw or [])], encoding)
+    if suspects:
+        from lrtag.cli.tables import Table, show, show_json
+        from lrtag.fields import Field
+        from lrtag.recipes.suspects import Suspect, find
+
+        found = find(source, texts, Field.named(field), top, seed, threads)
+        if as_json:
+            show_json({"suspects": [suspect._asdict() for suspect in found]}, output)
+        else:
+            show([Table(Suspect._fields, [list(map(str, row)) for row in found], names=7)], output)
+        return
+    if top or raw or as_json or output != "-":
+        raise UsageError("--top, --raw, --json and -o go with --suspects.")
     check, counts = Check(source), {"error": 0, "warning": 0}
     for line, message, severity in check.problems():
         kind = "warning" if severity == "warning" else "error"

@@ -1,9 +1,11 @@
+from contextlib import ExitStack
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from lrtag.cli.options import Encoding, FieldName, Json, Output, Quiet, Seed, Threads
+from lrtag.errors import UsageError
 
 if TYPE_CHECKING:
     from lrtag.cli.tables import Table
@@ -13,8 +15,18 @@ if TYPE_CHECKING:
 def command(
     gold: Annotated[str, Argument(metavar="GOLD", help="The right answers.")],
     predicted: Annotated[str, Argument(metavar="[PRED]", help="The answers to score.")] = "-",
+    other: Annotated[
+        str | None, Argument(metavar="[OTHER]", help="A second tagger's, for a paired test.")
+    ] = None,
     train: Annotated[
         str | None, Option(metavar="FILE", help="Score the words in this file and others apart.")
+    ] = None,
+    labelled_only: Annotated[
+        bool,
+        Option("--labelled-only", help="Skip the gold's catch-all; count an expression once."),
+    ] = False,
+    html: Annotated[
+        str | None, Option(metavar="FILE", help="Also write a page with the errors in context.")
     ] = None,
     links: Annotated[bool, Option("--links", help="Score word alignments, not tags.")] = False,
     gold_base: Annotated[
@@ -32,48 +44,79 @@ def command(
 
     \b
     Examples:
-      lrtag eval test.conllu pred.conllu --train train.conllu
+      lrtag eval test.conllu pred.conllu --train train.conllu --html report.html
       lrtag eval --links gold.txt links.txt
     """
     from lrtag.cli.tables import Table, percent, show, show_json
     from lrtag.fields import Field
-    from lrtag.formats.streams import Source, one_stdin, optional_source
-    from lrtag.scoring.accuracy import score_files
+    from lrtag.formats import documents, streams
+    from lrtag.scoring.accuracy import paired_test, score
     from lrtag.scoring.aer import score_link_files
+    from lrtag.scoring.comparison import compare_files
 
-    one_stdin([gold, predicted, train])
-    files = Source(gold, encoding), Source(predicted, encoding)
-    if links:
-        facts = asdict(score_link_files(*files, gold_base))
-        rows = [[k, percent(v) if isinstance(v, float) else str(v)] for k, v in facts.items()]
-        tables = [Table([], rows)]
-    else:
-        score = score_files(*files, Field.named(field), optional_source(train, encoding), seed)
-        facts = {key: value for key, value in asdict(score).items() if value is not None}
-        tables = _tables(score)
-    if as_json:
-        show_json(facts, output)
-    else:
-        show(tables, output)
+    streams.one_stdin([gold, predicted, other, train])
+    truth, *guesses = streams.sources([gold, predicted, *filter(None, [other])], encoding)
+    with ExitStack() as outputs:
+        if links:
+            if other or html or train or labelled_only:
+                raise UsageError("--links scores one file, without the options for tags.")
+            facts = asdict(score_link_files(truth, guesses[0], gold_base))
+            rows = [[k, percent(v) if isinstance(v, float) else str(v)] for k, v in facts.items()]
+            tables = [Table([], rows)]
+        else:
+            compared = compare_files(truth, guesses, Field.named(field), labelled_only)
+            seen = documents.load(streams.Source(train, encoding)).corpus if train else None
+            scores = [score(comparison, seen, seed) for comparison in compared]
+            facts, tables = _facts(scores[0]), _tables(scores[0])
+            if other:
+                test = paired_test(compared[0], compared[1], seed)
+                facts |= {"other": _facts(scores[1]), **asdict(test)}
+                rows = [_total(file.name, s) for file, s in zip(guesses, scores, strict=True)]
+                verdict = [["difference", percent(test.difference)], ["p", f"{test.p_value:.4f}"]]
+                tables = [Table(tables[0].header, rows), Table([], verdict)]
+            if html:
+                from lrtag.scoring.report import render
+
+                title = " against ".join(f.name.rpartition("/")[2] for f in (guesses[0], truth))
+                page = render(compared[0], scores[0], title).encode(errors="replace")
+                outputs.enter_context(streams.output(html)).write(page)
+        if as_json:
+            show_json(facts, output)
+        else:
+            show(tables, output)
+
+
+def _facts(score: "Score") -> dict[str, Any]:
+    return {key: value for key, value in asdict(score).items() if value is not None}
+
+
+def _total(name: str, score: "Score") -> list[str]:
+    from lrtag.cli.tables import percent
+
+    return [name, percent(score.accuracy), str(score.words), "-".join(map(percent, score.interval))]
 
 
 def _tables(score: "Score") -> list["Table"]:
     from lrtag.cli.tables import Table, percent
 
-    low, high = map(percent, score.interval)
-    totals = [
-        [f"accuracy ({score.field})", percent(score.accuracy), str(score.words), f"{low}-{high}"]
+    totals = [_total(f"{'F1' if score.segmentation else 'accuracy'} ({score.field})", score)]
+    shares = {
+        "known words": score.known,
+        "unknown words": score.unknown,
+        "catch-all": score.catch_all,
+    }
+    totals += [
+        [k, percent(v.accuracy), str(v.words), ""] for k, v in shares.items() if v and v.words
     ]
-    for name, share in (("known words", score.known), ("unknown words", score.unknown)):
-        if share:
-            totals.append([name, percent(share.accuracy), str(share.words), ""])
-    labels = [
-        [label, *map(percent, (row.precision, row.recall, row.f1)), str(row.gold)]
-        for label, row in score.labels.items()
-    ]
-    confusions = [[row.gold, row.predicted, str(row.count)] for row in score.confusions]
-    return [
-        Table(["score", "percent", "words", "95% interval"], totals),
-        Table(["label", "precision", "recall", "F1", "words"], labels),
-        *([Table(["gold", "tagged as", "words"], confusions, names=2)] if confusions else []),
-    ]
+    if score.f1 is not None:
+        measures = {"precision": score.precision, "recall": score.recall, "F1": score.f1}
+        totals += [[f"{k} without the catch-all", percent(v), "", ""] for k, v in measures.items()]
+    tables = [Table(["score", "percent", "words", "95% interval"], totals)]
+    for title, scores in (("segmentation", score.segmentation), ("label", score.labels)):
+        rows = [
+            [name, *map(percent, (row.precision, row.recall, row.f1)), str(row.gold)]
+            for name, row in (scores or {}).items()
+        ]
+        tables += [Table([title, "precision", "recall", "F1", "gold"], rows)] * bool(rows)
+    rows = [[row.gold, row.predicted, str(row.count)] for row in score.confusions]
+    return tables + [Table(["gold", "tagged as", "words"], rows, names=2)] * bool(rows)

@@ -14,15 +14,22 @@ from lrtag.cli import (
     build,
     check,
     convert,
+    curve,
+    encode_cooc,
     evaluate,
     extract_cues,
     info,
     messages,
     mimick,
+    plot,
     project,
     segment,
+    select,
+    split,
     tag,
+    tokenize,
     train_mse,
+    train_rnn,
     train_tagger,
 )
 from lrtag.errors import LrtagError, UsageError
@@ -35,11 +42,17 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "eval": evaluate.command,
     "align": align.command,
     "project": project.command,
+    "encode-cooc": encode_cooc.command,
+    "train-rnn": train_rnn.command,
     "segment": segment.command,
     "extract-cues": extract_cues.command,
     "train-mse": train_mse.command,
     "mimick": mimick.command,
     "train-tagger": train_tagger.command,
+    "tokenize": tokenize.command,
+    "select": select.command,
+    "split": split.command,
+    "curve": curve.command,
     "convert": convert.command,
     "check": check.command,
     "info": info.command,
@@ -53,6 +66,7 @@ app = typer.Typer(
 )
 for _name, _command in COMMANDS.items():
     app.command(_name)(_command)
+app.add_typer(plot.app, name="plot")
 
 
 def _show_version(wanted: bool) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lrtag.cli.models import refuse_terminal
-from lrtag.cli.options import Encoding, Quiet, SavedModel, SaveModel, Seed, Threads
+from lrtag.cli.options import DeviceName, Encoding, Quiet, SavedModel, SaveModel, Seed, Threads
 
 
 def command(
@@ -21,6 +21,7 @@ def command(
     save: SaveModel = None,
     model: SavedModel = None,
     encoding: Encoding = "utf-8",
+    device: DeviceName = "auto",
     seed: Seed = 0,
     threads: Threads = 0,
     quiet: Quiet = False,

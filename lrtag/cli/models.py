@@ -10,7 +10,7 @@ from lrtag.errors import UsageError
 from lrtag.progress import log
 
 if TYPE_CHECKING:
-    from lrtag.recipes.build import Built
+    from lrtag.recipes.built import Built
 
 _LABELS_SHOWN = 20
 
@@ -32,6 +32,8 @@ def train_and_save(train: Callable[[], "Built"], output: str) -> None:
     field, labels = built.model.header["field"], built.model.header["labels"]
     shown = " ".join(labels[:_LABELS_SHOWN]) + " ..." * (len(labels) > _LABELS_SHOWN)
     log.info("Wrote %s in %.0f s.", output, time.monotonic() - started)
-    log.info("Words:  %s annotated, %s raw", f"{built.annotated_words:,}", f"{built.raw_words:,}")
+    log.info("Words:  %s", ", ".join(f"{count:,} {kind}" for kind, count in built.words.items()))
     log.info("Labels: %d in %s (%s)", len(labels), field, shown)
-    log.info("Next:   lrtag tag -m %s INPUT > tagged.conllu", shlex.quote(output))
+    languages = built.model.header.get("languages", [])
+    options = ["-m", output, *(["--lang", languages[-1]] if len(languages) > 1 else [])]
+    log.info("Next:   lrtag tag %s INPUT > tagged.conllu", shlex.join(options))

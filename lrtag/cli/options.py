@@ -1,24 +1,44 @@
 """The arguments and options that several commands share."""
 
+import re
 from typing import Annotated
 
 from typer import Argument, Option
 
 from lrtag import threads
+from lrtag.choices import Device
 from lrtag.cli import messages
+from lrtag.errors import UsageError, quoted
+
+_UNITS = {"": 1, "k": 1000, "m": 1_000_000}
 
 
 def _threads(given: int) -> int:
     return given or threads.granted()
 
 
+def _device(name: str) -> str:
+    threads.device = name
+    return name
+
+
+def sizes_in(text: str | None, least: int = 1) -> list[int]:
+    """Numbers of words such as 500, 2k and 1.5M, in rising order."""
+    sizes = set()
+    for item in listed(text or ""):
+        found = re.fullmatch(r"([1-9][0-9]{0,11}|0)(\.[0-9]+(?=[km]))?([km]?)", item.lower())
+        size = round(float(found[1] + (found[2] or "")) * _UNITS[found[3]]) if found else -1
+        if size < least:
+            raise UsageError(f"{quoted(item)} is not a number of words, such as 500, 2k or 1M.")
+        sizes.add(size)
+    return sorted(sizes)
+
+
 def listed(text: str) -> list[str]:
     return text.replace(",", " ").split()
 
 
-Input = Annotated[
-    str, Argument(metavar="[INPUT]", help="CoNLL-U or tokenised text; - is standard input.")
-]
+Input = Annotated[str, Argument(metavar="[INPUT]", help="CoNLL-U or text; - is standard input.")]
 Output = Annotated[
     str, Option("--output", "-o", metavar="FILE", help="Where to write; - is standard output.")
 ]
@@ -49,3 +69,26 @@ ClosedClasses = Annotated[
     str, Option(metavar="TAGS", help="The tags of function words, for the paper's cues.")
 ]
 Json = Annotated[bool, Option("--json", help="Write JSON, for scripts.")]
+GoldFiles = Annotated[
+    list[str] | None,
+    Option(
+        "--gold", metavar="FILE", help="Annotated CoNLL-U or a table, whole or in part. Repeatable."
+    ),
+]
+RawFiles = Annotated[
+    list[str] | None, Option("--raw", metavar="FILE", help="Text without annotation. Repeatable.")
+]
+VectorFile = Annotated[
+    str | None, Option("--vectors", metavar="FILE", help="Word vectors, as .npy or .vec.")
+]
+LexiconFile = Annotated[
+    str | None,
+    Option("--lexicon", metavar="FILE", help="A list of words and their possible labels."),
+]
+Language = Annotated[
+    str | None,
+    Option("--lang", metavar="NAME", help="The text's language, for a model from train-rnn."),
+]
+DeviceName = Annotated[
+    Device, Option("--device", callback=_device, help="auto takes a GPU only for an --encoder.")
+]

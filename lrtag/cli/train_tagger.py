@@ -4,16 +4,25 @@ from typer import Argument, Option
 
 from lrtag.choices import Architecture
 from lrtag.cli.models import train_and_save
-from lrtag.cli.options import Encoding, FieldName, ModelOutput, Quiet, Seed, Threads
+from lrtag.cli.options import (
+    DeviceName,
+    Encoding,
+    FieldName,
+    Language,
+    LexiconFile,
+    ModelOutput,
+    Quiet,
+    Seed,
+    Threads,
+    VectorFile,
+)
 
 
 def command(
     output: ModelOutput,
     train: Annotated[str, Argument(metavar="TRAIN", help="Annotated CoNLL-U.")] = "-",
     arch: Annotated[Architecture, Option(help="The kind of tagger.")] = "bilstm",
-    vectors: Annotated[
-        str | None, Option(metavar="FILE", help="Word vectors, as .npy or .vec.")
-    ] = None,
+    vectors: VectorFile = None,
     mimick: Annotated[
         str | None, Option(metavar="MODEL", help="Gives new words vectors at tagging time.")
     ] = None,
@@ -21,8 +30,14 @@ def command(
     dev: Annotated[
         str | None, Option(metavar="FILE", help="Keep the weights that do best on this file.")
     ] = None,
+    lexicon: LexiconFile = None,
+    init: Annotated[
+        str | None, Option(metavar="MODEL", help="Fine-tune this model, such as a transferred one.")
+    ] = None,
+    lang: Language = None,
     field: FieldName = "upos",
     encoding: Encoding = "utf-8",
+    device: DeviceName = "auto",
     seed: Seed = 0,
     threads: Threads = 0,
     quiet: Quiet = False,
@@ -30,16 +45,15 @@ def command(
     """Train one tagger on annotated text.
 
     \b
-    Example:
+    Examples:
       lrtag train-tagger train.conllu --arch lample --vectors mse.npy -o my.lrtag
+      lrtag train-tagger train.conllu --init wo.lrtag -o tuned.lrtag
     """
     from lrtag.fields import Field
-    from lrtag.formats.streams import Source, one_stdin, optional_source
-    from lrtag.recipes.train_tagger import Training, train_files
+    from lrtag.formats.streams import Source, optional_source
+    from lrtag.recipes.train_tagger import Files, Training, train_files
 
-    one_stdin([train, dev, vectors, mimick])
-    held_out, table, guesser = (optional_source(path, encoding) for path in (dev, vectors, mimick))
-    how = Training(Field.named(field), arch, seed, threads, chars)
-    train_and_save(
-        lambda: train_files(Source(train, encoding), held_out, table, guesser, how), output
-    )
+    others = (optional_source(path, encoding) for path in (dev, vectors, mimick, lexicon, init))
+    files = Files(Source(train, encoding), *others)
+    how = Training(Field.named(field), arch, seed, threads, chars, lang)
+    train_and_save(lambda: train_files(files, how), output)

@@ -1,21 +1,24 @@
 """CoNLL-U: a streaming parser that works a column at a time, and its inverse."""
 
 import re
-from collections.abc import Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import compress, groupby, repeat
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from lrtag.arrays import Bools, Ints, Memo, offsets_of, pick, run_numbers
+from lrtag.corpus import nfc
 from lrtag.errors import DataError, quoted
 from lrtag.formats.streams import Chunk
-from lrtag.sentences import COLUMN_NAMES, FORM, ID, Job, Sentences
+from lrtag.sentences import COLUMN_NAMES, FORM, ID, Sentences
 
 MAX_SENTENCE = 20_000_000  # characters; keeps memory bounded when blank lines are missing
 
 _ID = re.compile(r"(0|[1-9][0-9]{0,8})(?:([-.])([1-9][0-9]{0,8}))?")
+BATCH_LINES = 20_000  # of a Draft
+_SPACES = re.compile(r"[ \t\r\n]+")
 _RANGE, _EMPTY_NODE, _BAD_ID = -1, -2, -3
 _LAST_END = re.compile(r"(?s:.*)\n[0-9].*\n[ \t]*\n(?=[ \t\n]*[^ \t\n])")
 _FIRST_CONTENT = re.compile(r"^(?![ \t]*$|#).*\n(.*)", re.MULTILINE)
@@ -63,15 +66,48 @@ def whole_sentences(chunks: Iterable[Chunk], file: str) -> Iterator[Chunk]:
         yield Chunk(rest, line)
 
 
-def jobs(chunks: Iterable[Chunk], file: str) -> Iterator[Job]:
-    return (partial(_sentences, chunk, file) for chunk in whole_sentences(chunks, file))
+def parse(chunk: Chunk, file: str, origins: Sequence[int] | None = None) -> Sentences:
+    """`origins` gives the file's line for each line of CoNLL-U that was made from it."""
+    parsed = Parse(chunk, file)
+    if fatal := [problem for problem in parsed.problems if problem.severity == "fatal"]:
+        line, message, _ = min(fatal)
+        raise DataError(message, file, origins[line] if origins else line)
+    sentences = parsed.sentences()
+    return replace(sentences, lines=np.array(origins)[sentences.lines]) if origins else sentences
 
 
-def _sentences(chunk: Chunk, file: str) -> Sentences:
-    parse = Parse(chunk, file)
-    if fatal := [problem for problem in parse.problems if problem.severity == "fatal"]:
-        raise DataError(min(fatal).message, file, min(fatal).line)
-    return parse.sentences()
+class Draft:
+    """CoNLL-U being made from a file in another format."""
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.lines: list[str] = []
+        self._origins: list[int] = []
+        self.words = 0  # in the open sentence
+
+    def add(self, line: int, text: str) -> None:
+        self.lines.append(text)
+        self._origins.append(line)
+
+    def add_word(self, line: int, cells: Mapping[int, str]) -> None:
+        """The ID may be left out. A cell's white space becomes single spaces."""
+        row = {ID: str(self.words + 1), **cells}
+        self.words += row[ID].isdigit()
+        self.add(
+            line, "\t".join(_SPACES.sub(" ", row.get(n, "")).strip() or "_" for n in range(10))
+        )
+
+    def end_sentence(self) -> None:
+        if self.words:
+            self.add(self._origins[-1], "")
+        self.words = 0
+
+    def batches(self, at_least: int = 0) -> Iterator[Sentences]:
+        """End the sentence, and hand over what has been drafted if that is so many lines."""
+        self.end_sentence()
+        if len(self.lines) > at_least and "" in self.lines:
+            lines, origins, self.lines, self._origins = self.lines, self._origins, [], []
+            yield parse(Chunk(nfc("\n".join(lines) + "\n"), 0), self.file, origins)
 
 
 def render(sentences: Sentences) -> str:
@@ -93,15 +129,6 @@ def _merged(columns: list[list[str]]) -> Iterator[Iterable[str]]:
     for is_empty, group in groupby(columns, empty.__eq__):
         run = list(group)
         yield from [repeat("\t".join("_" * len(run)), len(empty))] if is_empty else run
-
-
-def contractions(sentences: Sentences) -> Iterator[tuple[str, list[str]]]:
-    """The surface form and the words of each multiword token."""
-    for word, text in sentences.before.items():
-        identifier, form, *_ = text.rpartition("\n")[2].split("\t")
-        first, dash, last = identifier.partition("-")
-        if dash:
-            yield form, sentences.forms[word : word + int(last) - int(first) + 1]
 
 
 def _id_number(identifier: str) -> int:

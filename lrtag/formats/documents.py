@@ -1,35 +1,102 @@
-"""The one way to read a corpus, whether it is CoNLL-U or tokenised text."""
+"""The one way to read a corpus, whatever its format."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from lrtag.arrays import Ints, offsets_of
-from lrtag.corpus import Annotation, Corpus, Labelled, Vocabulary, nfc
+from lrtag.arrays import Ints, offsets_of, spans
+from lrtag.choices import CorpusFormat
+from lrtag.corpus import Annotation, Corpus, Labelled, Vocabulary
 from lrtag.errors import DataError
-from lrtag.fields import NOTHING, Field
-from lrtag.formats import conllu, text
+from lrtag.fields import NOTHING, POS, SUPERSENSE, Field
+from lrtag.formats import conllu, semcor, slashes, table, text
 from lrtag.formats.streams import Source
-from lrtag.sentences import Job, Sentences
+from lrtag.sentences import FORM, Sentences
 
 MAX_LABELS = 5000
+_SPACED = text.Reader()
 
 
-def jobs(source: Source) -> Iterator[Job]:
-    """CoNLL-U and text are told apart by content. A file without a word is an error."""
-    reader = conllu if conllu.looks_like_conllu(source.peek()) else text
-    job = None
-    for job in reader.jobs(source.chunks(), source.name):
-        yield job
-    if job is None:
+class Reading(NamedTuple):
+    """A file in pieces that are cheap to send to other processes, and how to parse one."""
+
+    pieces: Iterator[Any]
+    parse: Callable[[Any], Sentences]
+
+
+def refuse_office_files(source: Source) -> None:
+    if source.starts_with(b"PK\x03\x04") or source.starts_with(b"\xd0\xcf\x11\xe0"):
+        message = "this is an office document or an archive. Save it as CSV or text, in UTF-8."
+        raise DataError(message, source.name)
+
+
+def format_of(source: Source) -> CorpusFormat:
+    refuse_office_files(source)
+    start = source.peek()
+    if table.has_header(start):
+        return "table"
+    if conllu.looks_like_conllu(start):
+        return "conllu"
+    if semcor.looks_like_semcor(start):
+        return "semcor"
+    if slashes.looks_slashed(start):
+        return "slashes"
+    return "table" if table.looks_like_columns(start) else "text"
+
+
+def reading(
+    source: Source,
+    reader: text.Reader = _SPACED,
+    field: Field = POS,
+    layout: CorpusFormat | None = None,
+) -> Reading:
+    """The format is told by content. `field` takes the labels of a format that does not name it."""
+    layout, parse = layout or format_of(source), _parsed
+    pieces: Iterator[Any]
+    if layout == "conllu":
+        pieces = conllu.whole_sentences(source.chunks(), source.name)
+        parse = partial(conllu.parse, file=source.name)
+    elif layout == "text":
+        pieces, parse = reader.pieces(source.chunks(), source.name), reader.parse
+    elif layout == "semcor":
+        pieces = semcor.read(source)
+    else:
+        pieces = (table if layout == "table" else slashes).read(source, field)
+    return Reading(_at_least_one(pieces, source), parse)
+
+
+def _parsed(piece: Any, /) -> Sentences:
+    return piece
+
+
+def _at_least_one(pieces: Iterator[Any], source: Source) -> Iterator[Any]:
+    piece = None
+    for piece in pieces:
+        yield piece
+    if piece is None:
         raise no_words(source)
 
 
-def stream(source: Source) -> Iterator[Sentences]:
+def stream(
+    source: Source,
+    reader: text.Reader = _SPACED,
+    field: Field = POS,
+    layout: CorpusFormat | None = None,
+) -> Iterator[Sentences]:
     """The file's sentences, a batch at a time."""
-    return (job() for job in jobs(source))
+    pieces, parse = reading(source, reader, field, layout)
+    yield from map(parse, pieces)
+
+
+def lacks_pos(file: str) -> DataError:
+    return DataError(
+        "the model takes UPOS tags as an input, and these words have none. Add them first with "
+        "`lrtag tag -m POS_MODEL` or `lrtag project`.",
+        file,
+    )
 
 
 def no_words(source: Source) -> DataError:
@@ -44,17 +111,39 @@ class Document:
     corpus: Corpus
     annotations: dict[Field, Annotation]
     lines: Ints  # per word, its line in the file
-    contractions: Counter[tuple[str, ...]]  # of (surface form, word, word, ...)
+    ranges: list[tuple[int, int, str]]  # per multiword token: first word, words, form
     from_text: bool
     text_lines: Ints  # per sentence, as in Sentences
     text_line_count: int
 
+    def tokens(self) -> tuple[Corpus, Ints]:
+        """The surface tokens, and the number of words in each."""
+        words = self.corpus
+        if not self.ranges:
+            return words, np.ones(words.size, int)
+        starts, lengths, forms = zip(*self.ranges, strict=True)
+        vocabulary, sizes = Vocabulary(), np.ones(words.size, int)
+        ids = vocabulary.encode(words.types)[words.ids]
+        sizes[spans(np.array(starts), np.array(lengths))] = 0
+        ids[list(starts)], sizes[list(starts)] = vocabulary.encode(forms), lengths
+        offsets = offsets_of(sizes > 0)[words.offsets]
+        return Corpus(vocabulary.strings, ids[sizes > 0], offsets), sizes[sizes > 0]
+
+    def has(self, field: Field) -> bool:
+        return field in self.annotations and not set(self.annotations[field].labels) <= {NOTHING}
+
+    def pos_input(self) -> Annotation:
+        if not self.has(POS):
+            raise lacks_pos(self.file)
+        return self.annotations[POS]
+
     def labelled(self, field: Field) -> Labelled:
         """The corpus with a field's labels, of which there must be some."""
         annotation = self.annotations[field]
-        if set(annotation.labels) <= {NOTHING}:
+        if not self.has(field):
             remedy = (
-                "It was read as plain text; annotation must be in CoNLL-U."
+                "It was read as plain text; annotation must be in CoNLL-U, or in a table "
+                "whose header names the columns, such as `form` and `upos`."
                 if self.from_text
                 else "Name the annotated field with --field."
             )
@@ -65,36 +154,33 @@ class Document:
                 f"{MAX_LABELS:,}. Is --field right?",
                 self.file,
             )
+        if field == SUPERSENSE:  # of several accepted answers, the first
+            annotation = annotation.renamed(lambda label: label.partition(",")[0].strip())
         return Labelled(self.corpus, annotation)
 
 
-def load(source: Source, fields: Sequence[Field] = ()) -> Document:
+def load(source: Source, fields: Sequence[Field] = (), reader: text.Reader = _SPACED) -> Document:
     vocabulary = Vocabulary()
     ids, lengths, lines, text_lines = [], [], [], []
     annotations: dict[Field, list[Annotation]] = {field: [] for field in fields}
-    contractions = Counter[tuple[str, ...]]()
-    for sentences in stream(source):
+    ranges: list[tuple[int, int, str]] = []
+    size = 0
+    for sentences in stream(source, reader, fields[0] if fields else POS):
         ids.append(vocabulary.encode(sentences.forms))
         lengths.append(np.diff(sentences.offsets))
         lines.append(sentences.lines.astype(np.int32))
         text_lines.append(np.array(sentences.text_lines()))
         for field, parts in annotations.items():
             parts.append(Annotation.of_values(field.read(sentences)))
-        for surface, words in conllu.contractions(sentences):
-            contractions[tuple(map(nfc, [surface, *words]))] += 1
+        ranges += [(size + word, count, cells[FORM]) for word, count, cells in sentences.ranges()]
+        size += len(sentences.forms)
     return Document(
         source.name,
         Corpus(vocabulary.strings, np.concatenate(ids), offsets_of(np.concatenate(lengths))),
         {field: Annotation.join(parts) for field, parts in annotations.items()},
         np.concatenate(lines),
-        contractions,
+        ranges,
         sentences.from_text,
         np.concatenate(text_lines),
         sentences.text_line_count(),
     )
-
-
-def join_labelled(documents: Sequence[Document], field: Field) -> Labelled:
-    parts = [document.labelled(field) for document in documents]
-    corpus = Corpus.join(part.corpus for part in parts)
-    return Labelled(corpus, Annotation.join([part.annotation for part in parts]))

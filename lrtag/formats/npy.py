@@ -50,6 +50,11 @@ def loads(data: bytes, file: str) -> Array:
         raise DataError("this .npy file is cut short or damaged. Make it again.", file) from error
 
 
+def is_text(strings: Array) -> bool:
+    codes = np.frombuffer(strings.tobytes(), f"{strings.dtype.byteorder}u4")
+    return not ((codes > 0x10FFFF).any() or (codes >> 11 == 0xD800 >> 11).any())
+
+
 def vectors_to_array(vectors: Vectors) -> Array:
     rows = [row for row, word in enumerate(vectors.words) if len(word) <= LONGEST_WORD]
     words = np.array([vectors.words[row] for row in rows], str)
@@ -72,8 +77,7 @@ def vectors_from_array(array: Array, file: str) -> Vectors:
             "`vector`, as `lrtag train-mse` writes them.",
             file,
         )
-    codes = np.frombuffer(array["word"].tobytes(), f"{array['word'].dtype.byteorder}u4")
-    if (codes > 0x10FFFF).any() or (codes >> 11 == 0xD800 >> 11).any():
+    if not is_text(array["word"]):
         raise DataError("its words are damaged. Make it again.", file)
     with np.errstate(over="ignore", invalid="ignore"):
         vectors = Vectors(array["word"].tolist(), array["vector"].astype(np.float32))

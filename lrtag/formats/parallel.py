@@ -61,10 +61,14 @@ def side_of(document: Document) -> Corpus:
 
 def bitext_of(source: Document, target: Document) -> Bitext:
     sides = side_of(source), side_of(target)
-    if len(sides[0]) != len(sides[1]):
-        ends = [int(np.flatnonzero(side.lengths)[-1]) + 1 for side in sides]
-        raise _unequal([source.file, target.file], [len(side) for side in sides], max(ends))
+    require_same_length(source.file, sides[0].lengths, target.file, sides[1].lengths)
     return Bitext(*sides)
+
+
+def require_same_length(file: str, lengths: Ints, other_file: str, other_lengths: Ints) -> None:
+    if len(lengths) != len(other_lengths):
+        last = max(int(np.flatnonzero(side)[-1]) + 1 for side in (lengths, other_lengths))
+        raise _unequal([file, other_file], [len(lengths), len(other_lengths)], last)
 
 
 def _unequal(files: list[str], counts: list[int], last_with_words: int) -> DataError:

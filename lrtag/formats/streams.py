@@ -36,7 +36,7 @@ class Chunk(NamedTuple):
 
 @dataclass
 class Source:
-    """A file to read once; `-` is standard input."""
+    """A file to read; `-` is standard input."""
 
     path: StrPath
     encoding: str = "utf-8"
@@ -55,7 +55,9 @@ class Source:
         return self._digest.hexdigest()
 
     def starts_with(self, magic: bytes) -> bool:
-        """May be asked more than once, but first before anything is read."""
+        """May be asked more than once."""
+        if self._start is None and self._begun:  # it has been read as text
+            return False
         if self._start is None:
             blocks = self.blocks()
             self._start = next(blocks, b"")
@@ -69,6 +71,7 @@ class Source:
     def _blocks(self) -> Iterator[bytes]:
         if self.path == "-" and sys.stdin.isatty():
             log.warning("Reading from the terminal: end with Ctrl-D, or name an input file.")
+        self._digest = hashlib.sha256()
         try:
             with xopen(self.path, "rb", threads=0) as stream:
                 while block := stream.read(_READ_SIZE):
@@ -172,7 +175,10 @@ class _Spooled(Source):
 
 @contextmanager
 def rereadable(source: Source) -> Iterator[Source]:
-    """A copy that can be read again and again, even of a pipe."""
+    """A source that can be read again and again, even of a pipe."""
+    if source.path != "-" and os.path.isfile(source.path) and not _is_stream(source.path):
+        yield source
+        return
     with tempfile.TemporaryFile(buffering=0) as spool:
         try:
             with open(spool.fileno(), "wb", closefd=False) as stream:

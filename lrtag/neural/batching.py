@@ -5,6 +5,7 @@ import numpy as np
 from lrtag.arrays import Bools, Ints, run_numbers
 
 GAP = -1
+WIDTH = 32  # words in a window
 _LENGTH_GROUPS = 6
 
 

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 
 from lrtag.arrays import Ints
 from lrtag.neural.chain import forward_backward
+from lrtag.neural.devices import tensor
 
 
 class Crf(nn.Module):
@@ -17,12 +18,12 @@ class Crf(nn.Module):
         self, scores: Tensor, offsets: Ints, allowed: np.ndarray | None = None
     ) -> Tensor:
         """Of (words, labels) scores. Its gradient is the marginals, which the kernel supplies."""
-        plain, moves = scores.detach().numpy(), self.transitions.detach().numpy()
+        plain, moves = scores.numpy(force=True), self.transitions.numpy(force=True)
         if allowed is not None:
             plain = np.where(allowed, plain, np.float32(-np.inf))
         marginals, counts, value = forward_backward(np.ascontiguousarray(plain), offsets, moves)
-        linear = (scores * torch.from_numpy(marginals)).sum()
-        linear = linear + (self.transitions * torch.from_numpy(counts)).sum()
+        linear = (scores * tensor(marginals)).sum()
+        linear = linear + (self.transitions * tensor(counts)).sum()
         return linear - linear.detach() + value
 
     def forward(self, scores: Tensor, offsets: Ints, tags: Ints) -> Tensor:

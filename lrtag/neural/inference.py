@@ -5,6 +5,7 @@ that every partial sum is exact in float32, which makes a sentence's result inde
 of its batch, to the last bit. The rounding moves a probability by about 0.001.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -36,8 +37,69 @@ class Linear:
         return result
 
 
-class BiLstm:
-    """A bidirectional LSTM, from torch's parameters, followed by a linear layer without bias."""
+def logistic(values: Floats) -> Floats:
+    return (1 + np.tanh(values / 2)) / 2
+
+
+class _Recurrent(ABC):
+    """A recurrent layer in one direction or both, followed by a linear layer without bias."""
+
+    _project: Linear  # to (..., directions, rows, hidden)
+    _readout: Floats  # (directions, hidden, outputs)
+
+    def each_item(self, inputs: Floats, ids: Ints, offsets: Ints) -> Floats:
+        """The readout at each item of the sequences `inputs[ids]`."""
+        result = np.zeros((len(ids), self._readout.shape[-1]), np.float32)
+        for _, places, states in self._run(inputs, ids, offsets):
+            for where, values in zip(places, states @ self._readout, strict=True):
+                result[where] += values
+        return result
+
+    def each_sequence(self, inputs: Floats, ids: Ints, offsets: Ints) -> Floats:
+        """The readout of the two directions' final states."""
+        result = np.zeros((len(offsets) - 1, self._readout.shape[-1]), np.float32)
+        for sequences, places, states in self._run(inputs, ids, offsets):
+            last = places[0] == offsets[sequences + 1] - 1
+            result[sequences[last]] = (states[:, last] @ self._readout).sum(axis=0)
+        return result
+
+    def _run(self, inputs: Floats, ids: Ints, offsets: Ints) -> Iterator[tuple[Ints, Ints, Floats]]:
+        """For each group of sequences: every state's sequence, its item, and the states."""
+        ways, hidden, _ = self._readout.shape
+        projected = self._project(inputs).reshape(-1, ways * len(inputs), hidden)
+        lengths = np.diff(offsets)
+        order = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
+        for first in range(0, len(order), _GROUP):
+            group = order[first : first + _GROUP]
+            times, members = np.nonzero(np.arange(lengths[group[0]])[:, None] < lengths[group])
+            sequences = group[members]
+            places = np.stack([offsets[sequences] + times, offsets[sequences + 1] - 1 - times])
+            rows = ids[places[:ways]]
+            rows[1:] += len(inputs)
+            yield sequences, places[:ways], self._states(projected, rows, np.bincount(times))
+
+    @abstractmethod
+    def _states(self, projected: Floats, rows: Ints, active: Ints) -> Floats:
+        """States times _LEVELS, by time step; `active` counts the sequences alive at each."""
+
+
+class Elman(_Recurrent):
+    def __init__(self, project: Linear, recurrent: Floats, readout: Floats) -> None:
+        self._project, self._recurrent = project, _exact(recurrent)
+        self._readout = _exact(readout.reshape(*recurrent.shape[:2], -1))
+
+    def _states(self, projected: Floats, rows: Ints, active: Ints) -> Floats:
+        states, start = projected[0].take(rows, axis=0), 0
+        state = np.zeros_like(states[:, : active[0]])
+        for count in active.tolist():
+            now = states[:, start : start + count]
+            state = np.rint(_LEVELS * logistic(now + state[:, :count] @ self._recurrent), out=now)
+            start += count
+        return states
+
+
+class BiLstm(_Recurrent):
+    """A bidirectional LSTM, from torch's parameters."""
 
     def __init__(self, parameters: Mapping[str, Floats], prefix: str, readout: Floats) -> None:
         def by_gate(name: str) -> Floats:
@@ -56,39 +118,7 @@ class BiLstm:
         self._hidden = bias.shape[-1]
         self._readout = _exact(readout.reshape(2, self._hidden, -1))
 
-    def each_item(self, inputs: Floats, ids: Ints, offsets: Ints) -> Floats:
-        """The readout at each item of the sequences `inputs[ids]`."""
-        result = np.zeros((len(ids), self._readout.shape[-1]), np.float32)
-        for _, places, states in self._run(inputs, ids, offsets):
-            forward, backward = states @ self._readout
-            result[places[0]] += forward
-            result[places[1]] += backward
-        return result
-
-    def each_sequence(self, inputs: Floats, ids: Ints, offsets: Ints) -> Floats:
-        """The readout of the two directions' final states."""
-        result = np.zeros((len(offsets) - 1, self._readout.shape[-1]), np.float32)
-        for sequences, places, states in self._run(inputs, ids, offsets):
-            last = places[0] == offsets[sequences + 1] - 1
-            result[sequences[last]] = (states[:, last] @ self._readout).sum(axis=0)
-        return result
-
-    def _run(self, inputs: Floats, ids: Ints, offsets: Ints) -> Iterator[tuple[Ints, Ints, Floats]]:
-        """For each group of sequences: every state's sequence, its item, and the states."""
-        projected = self._project(inputs).reshape(4, -1, self._hidden)
-        lengths = np.diff(offsets)
-        order = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
-        for first in range(0, len(order), _GROUP):
-            group = order[first : first + _GROUP]
-            times, members = np.nonzero(np.arange(lengths[group[0]])[:, None] < lengths[group])
-            sequences = group[members]
-            places = np.stack([offsets[sequences] + times, offsets[sequences + 1] - 1 - times])
-            rows = ids[places]
-            rows[1] += len(inputs)
-            yield sequences, places, self._states(projected, rows, np.bincount(times))
-
     def _states(self, projected: Floats, rows: Ints, active: Ints) -> Floats:
-        """States times _LEVELS, by time step; `active` counts the sequences alive at each."""
         states = np.empty((2, rows.shape[1], self._hidden), np.float32)
         cell = np.zeros((2, active[0], self._hidden), np.float32)
         start, state = 0, None

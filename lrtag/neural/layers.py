@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from lrtag.arrays import Bools, Floats, Ints
 from lrtag.neural.batching import GAP
+from lrtag.neural.devices import tensor
 
 Weights = dict[str, Floats]
 
@@ -38,7 +39,7 @@ class BiLstmLayer(nn.LSTM):
 
     def states(self, inputs: Tensor, gaps: Bools) -> Tensor:
         """(time, rows, inputs) to (time, rows, 2 * hidden)."""
-        marks = torch.from_numpy(gaps[..., None].astype(np.float32))
+        marks = tensor(gaps[..., None].astype(np.float32))
         states: Tensor = self(torch.cat([inputs, marks], dim=-1))[0]
         return states
 
@@ -48,23 +49,21 @@ class CharacterReader(nn.Module):
 
     def __init__(self, characters: int, dim: int, hidden: int, rng: np.random.Generator) -> None:
         super().__init__()
-        self.table = nn.Parameter(
-            torch.from_numpy(rng.standard_normal((characters, dim), np.float32))
-        )
+        self.table = nn.Parameter(tensor(rng.standard_normal((characters, dim), np.float32)))
         self.lstm = BiLstmLayer(dim, hidden, rng)
 
     def forward(self, ids: Ints, places: Ints) -> Tensor:
         """`places` are padded positions in `ids`; the result is (words, 2 * hidden)."""
-        inputs = nn.functional.embedding(torch.from_numpy(ids[places]), self.table)
+        inputs = nn.functional.embedding(tensor(ids[places]), self.table)
         forward, backward = self.lstm.states(inputs, places == GAP).chunk(2, dim=-1)
-        last = torch.from_numpy((places != GAP).sum(axis=0) - 1)
+        last = tensor((places != GAP).sum(axis=0) - 1)
         return torch.cat([forward[last, torch.arange(len(last))], backward[0]], dim=-1)
 
 
 def initialise(module: nn.Module, bound: float, rng: np.random.Generator) -> None:
     with torch.no_grad():
         for parameter in module.parameters():
-            parameter.copy_(torch.from_numpy(rng.uniform(-bound, bound, tuple(parameter.shape))))
+            parameter.copy_(tensor(rng.uniform(-bound, bound, tuple(parameter.shape))))
 
 
 def linear(inputs: int, outputs: int, rng: np.random.Generator) -> nn.Linear:
@@ -80,14 +79,25 @@ def dropout(values: Tensor, rate: float, rng: np.random.Generator, whole: bool =
     shape = (*values.shape[:-1], 1 if whole else values.shape[-1])
     size = math.prod(shape)
     lots = rng.bit_generator.random_raw(size // 8 + 1).view(np.uint8)[:size].reshape(shape)
-    return values * torch.from_numpy((lots >= round(rate * 256)) * np.float32(1 / (1 - rate)))
+    return values * tensor((lots >= round(rate * 256)) * np.float32(1 / (1 - rate)))
+
+
+@torch.no_grad()
+def inherit_labels(
+    output: nn.Linear, labels: list[str], old_labels: list[str], weight: Floats, bias: Floats
+) -> None:
+    """Start an output layer from an earlier one, for the labels that they share."""
+    for old, label in enumerate(old_labels):
+        if label in labels:
+            output.weight[labels.index(label)] = torch.tensor(weight[old])
+            output.bias[labels.index(label)] = float(bias[old])
 
 
 def weights_of(network: nn.Module) -> Weights:
-    return {name: value.numpy().copy() for name, value in network.state_dict().items()}
+    return {name: value.numpy(force=True).copy() for name, value in network.state_dict().items()}
 
 
 def load_weights(network: nn.Module, weights: Weights) -> None:
     """Set the parameters that `weights` has; the others keep their initial values."""
-    tensors = {name: torch.from_numpy(array.copy()) for name, array in weights.items()}
+    tensors = {name: tensor(array.copy()) for name, array in weights.items()}
     network.load_state_dict(tensors, strict=False)

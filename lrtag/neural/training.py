@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
 from lrtag import progress
+from lrtag.neural.devices import device
 from lrtag.neural.layers import Weights, load_weights, weights_of
 from lrtag.threads import stop_if_abandoned
 
@@ -27,6 +28,7 @@ class Schedule:
     # Each step sums the gradients of this many batches, which threads compute side by side:
     # torch's own threads gain nothing on networks this small.
     shards: int = 1
+    sgd: bool = False  # plain gradient descent in place of AdamW
 
     def rate_at(self, step: int) -> float:
         done = (step + 1) / self.steps
@@ -52,16 +54,17 @@ def optimise(
     threads: int,
     validation: Validation | None = None,
 ) -> None:
-    """Train with AdamW. `loss` draws a batch with the generator given and returns its loss."""
+    """`loss` draws a batch with the generator given, and returns its loss."""
+    network.to(device())
     parameters: list[Tensor] = [p for p in network.parameters() if p.requires_grad]
-    update = _AdamW(parameters, schedule)
+    update = _Update(parameters, schedule)
     first, *others = rng.spawn(schedule.shards)
     best: tuple[float, int, Weights] | None = None
 
     def gradients(shard: np.random.Generator) -> list[Tensor]:
         return list(torch.autograd.grad(loss(shard), parameters, materialize_grads=True))
 
-    with _serial_torch(), ThreadPoolExecutor(max(1, threads - 1), initializer=_flush) as pool:
+    with serial_torch(), ThreadPoolExecutor(max(1, threads - 1), initializer=_flush) as pool:
         for step in progress.steps(name, schedule.steps):
             stop_if_abandoned()
             rest = pool.map(gradients, others) if threads > 1 else map(gradients, others)
@@ -79,14 +82,14 @@ def optimise(
         load_weights(network, best[2])
 
 
-class _AdamW:
-    """Torch's functional AdamW. The class in torch.optim spends a second importing a compiler."""
+class _Update:
+    """By torch's functional AdamW: its class spends a second importing a compiler."""
 
     def __init__(self, parameters: list[Tensor], schedule: Schedule) -> None:
         self.parameters, self.schedule = parameters, schedule
         self.means = [torch.zeros_like(parameter) for parameter in parameters]
         self.squares = [torch.zeros_like(parameter) for parameter in parameters]
-        self.steps = [torch.zeros(()) for _ in parameters]
+        self.steps = [torch.zeros((), device=p.device) for p in parameters]
 
     @torch.no_grad()
     def __call__(self, gradients: list[Tensor], rate: float) -> None:
@@ -95,6 +98,10 @@ class _AdamW:
         if self.schedule.clip:
             excess = float(nn.utils.get_total_norm(gradients)) / self.schedule.clip
             gradients = [gradient / excess for gradient in gradients] if excess > 1 else gradients
+        if self.schedule.sgd:
+            for parameter, gradient in zip(self.parameters, gradients, strict=True):
+                parameter.sub_(gradient, alpha=rate)
+            return
         adamw(
             *(self.parameters, gradients, self.means, self.squares, [], self.steps),
             fused=True,
@@ -115,7 +122,7 @@ def _flush() -> None:
 
 
 @contextmanager
-def _serial_torch() -> Iterator[None]:
+def serial_torch() -> Iterator[None]:
     threads = torch.get_num_threads()
     _flush()
     try:

@@ -10,7 +10,7 @@ from lrtag.alignment.projection import Projected, project_simple, project_weight
 from lrtag.arrays import pick
 from lrtag.choices import Symmetrization
 from lrtag.errors import DataError
-from lrtag.fields import NOTHING, Field
+from lrtag.fields import POS, SUPERSENSE, Field
 from lrtag.formats import conllu, documents, link_files, parallel
 from lrtag.formats.documents import Document
 from lrtag.formats.link_files import Fitted
@@ -18,7 +18,7 @@ from lrtag.formats.streams import Source, rereadable
 from lrtag.links import Bitext, Links
 from lrtag.progress import log
 
-DEFAULT_FIELDS = (Field("upos"), Field("Supersense"))
+DEFAULT_FIELDS = (POS, SUPERSENSE)
 VOTING_THRESHOLD = 0.1  # weak links count too, for little, when links are weighted
 
 
@@ -61,9 +61,7 @@ def project_files(
 
 
 def _present(source: Document) -> list[Field]:
-    present = [
-        f for f, annotation in source.annotations.items() if set(annotation.labels) - {NOTHING}
-    ]
+    present = list(filter(source.has, source.annotations))
     if not present:
         raise DataError(
             "no word has a UPOS or a Supersense. The annotated CoNLL-U comes first and the "

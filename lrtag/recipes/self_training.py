@@ -1,26 +1,33 @@
 """From annotation and raw text to the best tagger: pretraining, teachers, and their student."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lrtag.corpus import Corpus, Labelled
 from lrtag.fields import Field
+from lrtag.neural.training import Schedule
 from lrtag.recipes.word_vectors import cue_embedder
 from lrtag.taggers import bilstm_training as bilstm
-from lrtag.taggers.base import Tagger
+from lrtag.taggers.base import Tagger, labels_after
 from lrtag.taggers.bilstm import BilstmTagger, Encoder
 from lrtag.taggers.combination import Combination
 from lrtag.taggers.targets import Targets
 from lrtag.threads import together
 from lrtag.vectors.embedder import Embedder
 
+if TYPE_CHECKING:
+    from lrtag.neural.pretrained import PretrainedEncoder
+
 _LEAST_RAW = 2000  # vectors from fewer words do more harm than good
 _AMPLE_RAW = 50_000
-_TEACHERS = 2
-_TAUGHT_WORDS = 200_000
-_SHARPENING = 2.0
+TAUGHT_WORDS = 200_000
+_ROWS = 14
+# A student that sees less than its teacher did has to find the label in the context.
+_STUDENT_NOISE, _STRANGENESS = bilstm.Noise(0.3, 0.4, 0.3, 0.3), 2.0
 
 
 def pretrained_encoder(annotated: Corpus, text: Corpus, seed: int, threads: int) -> Encoder:
@@ -35,20 +42,111 @@ def pretrained_encoder(annotated: Corpus, text: Corpus, seed: int, threads: int)
     return bilstm.pretrain(encoder, text, steps, np.random.default_rng([seed, 1]), threads)
 
 
-def self_train(
-    encoder: Encoder, gold: Labelled, raw: Corpus, field: Field, seed: int, threads: int
+def train_on_gold(
+    start: Encoder | BilstmTagger,
+    gold: Labelled,
+    rng: np.random.Generator,
+    *,
+    field: Field,
+    labels: list[str],
+    name: str = "Training the tagger",
+    effort: float = 1.0,
 ) -> BilstmTagger:
-    """Teachers learn from the gold and tag raw text; one student learns from both."""
-    rng = np.random.default_rng([seed, 2])
-    train = partial(bilstm.train, encoder, field, gold.annotation.labels)
-    lesson, schedule = bilstm.gold_plan(Targets.of_gold(gold))
-    jobs = [
-        partial(train, [lesson], schedule, rng=own, threads=1, name=f"Training teacher {number}")
-        for number, own in enumerate(rng.spawn(_TEACHERS), 1)
+    """One network on one thread, so that several can be trained side by side."""
+    lesson, plan = bilstm.gold_plan(Targets.of_gold(gold, labels))
+    plan = replace(plan, steps=int(plan.steps * effort), rate=plan.rate * effort**0.6)
+    start = bilstm.extended(start, gold.corpus)
+    return bilstm.train(
+        start, [lesson], plan, field=field, labels=labels, rng=rng, threads=1, name=name
+    )
+
+
+def train_student(
+    start: Encoder | BilstmTagger,
+    teacher: Tagger,
+    raw: Corpus,
+    others: Sequence[bilstm.Lesson],
+    rng: np.random.Generator,
+    threads: int,
+) -> BilstmTagger:
+    """A tagger that learns from the teacher's labels for raw text, and from other lessons."""
+    lessons = [
+        *others,
+        bilstm.Lesson(
+            Targets.of_teacher(teacher, raw, threads),
+            _ROWS - sum(other.rows for other in others),
+            _STRANGENESS,
+        ),
     ]
-    teachers: list[Tagger] = list(together(jobs, threads))
-    sample = raw.sample(_TAUGHT_WORDS, rng)
-    taught = Targets.of_teacher(Combination(teachers), sample, _SHARPENING, threads)
-    lessons = [replace(lesson, rows=max(2, lesson.rows // 3)), bilstm.Lesson(taught, 10)]
-    steps = schedule.steps + int(min(400, sample.size**0.5))
-    return train(lessons, replace(schedule, steps=steps, shards=2), rng=rng, threads=threads)
+    steps = int(np.clip(1.2 * raw.size**0.5, 100, 500))
+    return bilstm.train(
+        start,
+        lessons,
+        Schedule(steps, rate=0.008, decay=0.05, shards=2),
+        field=teacher.field,
+        labels=teacher.labels,
+        rng=rng,
+        threads=threads,
+        name="Training the student",
+        noise=_STUDENT_NOISE,
+    )
+
+
+def self_train(
+    start: Encoder | BilstmTagger,
+    gold: Labelled,
+    text: Corpus,
+    field: Field,
+    seed: int,
+    threads: int,
+    outside: "PretrainedEncoder | None" = None,
+) -> BilstmTagger:
+    """Teachers learn from the gold and tag raw text. A student learns from that, then from gold.
+
+    `text` includes the gold's words.
+    """
+    rng, start = np.random.default_rng([seed, 2]), bilstm.extended(start, gold.corpus)
+    labels = (
+        labels_after(start, gold) if isinstance(start, BilstmTagger) else gold.annotation.labels
+    )
+    train = partial(train_on_gold, field=field, labels=labels)
+    targets = Targets.of_gold(gold, labels)
+    if text.size < 1.5 * gold.annotation.known.sum():  # a student would have nothing new to learn
+        lesson, plan = bilstm.gold_plan(targets, shards=2)
+        return bilstm.train(
+            start, [lesson], plan, field=field, labels=labels, rng=rng, threads=threads
+        )
+
+    def pair(name: str, start: Encoder | BilstmTagger, effort: float) -> list[BilstmTagger]:
+        jobs = [
+            partial(train, start, gold, own, name=f"{name} {number} of 2", effort=effort)
+            for number, own in enumerate(rng.spawn(2), 1)
+        ]
+        return together(jobs, threads)
+
+    teacher: Tagger = Combination(pair("Training teacher", start, 1))
+    sample, lessons = (
+        text.sample(TAUGHT_WORDS, rng),
+        [replace(bilstm.gold_plan(targets)[0], rows=2)],
+    )
+    if outside:
+        from lrtag.recipes.outside_teacher import lesson_from
+
+        own = np.random.default_rng([seed, 4])  # an encoder that is left out changes nothing
+        judge = partial(train, start, name="Cross-validating")
+        if taught := lesson_from(outside, gold, sample, teacher, judge, own, threads):
+            lessons.append(bilstm.Lesson(taught, 12))
+            plan = Schedule(400, rate=0.008, decay=0.05, shards=2)
+            teacher = bilstm.train(
+                start,
+                lessons,
+                plan,
+                field=field,
+                labels=labels,
+                rng=own,
+                threads=threads,
+                name="Learning from the encoder",
+            )
+            lessons[1] = bilstm.Lesson(taught, 6)
+    student = train_student(start, teacher, sample, lessons, rng, threads)
+    return bilstm.averaged(pair("Fine-tuning", student, 0.5))

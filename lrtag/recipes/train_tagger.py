@@ -1,24 +1,27 @@
 """One tagger from annotation alone, or with vectors made elsewhere."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from lrtag.choices import Architecture
 from lrtag.corpus import Corpus, Labelled
 from lrtag.errors import DataError, UsageError, quoted
-from lrtag.fields import Field
+from lrtag.fields import POS, Field
 from lrtag.formats import documents, vec
 from lrtag.formats.npy import Vectors
-from lrtag.formats.streams import Source
+from lrtag.formats.streams import Source, one_stdin
 from lrtag.progress import log
-from lrtag.recipes.build import Built
+from lrtag.recipes.built import Built
 from lrtag.recipes.mimicking import load_mimick
 from lrtag.taggers.base import StorableTagger
+from lrtag.taggers.storage import Pipeline
 from lrtag.taggers.targets import Targets
 from lrtag.text.spelling import Spelling
+from lrtag.text.tokenizer import Tokenizer
 from lrtag.threads import serial_blas
 from lrtag.vectors.embedder import Embedder
+from lrtag.vectors.hints import Hints, Lexicon
 
 _LOW_COVERAGE = 0.25
 
@@ -30,26 +33,53 @@ class Training:
     seed: int
     threads: int
     chars: bool = False
+    language: str | None = None  # of an RNN to fine-tune
 
 
-def train_files(
-    train: Source, dev: Source | None, vectors: Source | None, mimick: Source | None, how: Training
-) -> Built:
-    if how.arch == "tnt" and (vectors or dev):
+@dataclass(frozen=True)
+class Files:
+    train: Source
+    dev: Source | None = None
+    vectors: Source | None = None
+    mimick: Source | None = None
+    lexicon: Source | None = None
+    init: Source | None = None
+
+
+def train_files(files: Files, how: Training) -> Built:
+    inputs = list(filter(None, vars(files).values()))
+    one_stdin(source.path for source in inputs)
+    _check_usage(files, how)
+    start = Pipeline.read(files.init, how.language) if files.init else None
+    document = documents.load(files.train, [how.field, POS])
+    gold, tokenizer = document.labelled(how.field), Tokenizer.learn([document])
+    dev = documents.load(files.dev, [how.field, POS]) if files.dev else None
+    with serial_blas():
+        if start:
+            from lrtag.recipes.fine_tuning import fine_tune
+
+            pipeline = replace(fine_tune(start, document, dev, how), tokenizer=tokenizer)
+        else:
+            embedder = given_embedder(
+                files.vectors, files.mimick, gold.corpus, how.arch, how.threads
+            )
+
+            embedder = replace(embedder, hints=Hints(Lexicon.read(files.lexicon)))
+            tagger = train_tagger(gold, embedder, dev.labelled(how.field) if dev else None, how)
+            pipeline = Pipeline(tagger, tokenizer)
+    model = pipeline.stored().made_from(inputs, seed=how.seed)
+    return Built(model, {"annotated": int(gold.annotation.known.sum())})
+
+
+def _check_usage(files: Files, how: Training) -> None:
+    if files.init and (files.vectors or files.lexicon or how.chars or how.arch != "bilstm"):
+        raise UsageError("--init keeps the model's own kind, vectors and lexicon: name no others.")
+    if how.arch == "tnt" and (files.vectors or files.dev):
         raise UsageError("--arch tnt only counts, so it takes no --vectors or --dev.")
     if how.chars and how.arch != "lample":
         raise UsageError("--chars is for --arch lample; the others have spelling features.")
-    if mimick and not vectors:
+    if files.mimick and not files.vectors:
         raise UsageError("--mimick needs the --vectors that it was trained on.")
-    gold = documents.load(train, [how.field]).labelled(how.field)
-    held_out = documents.load(dev, [how.field]).labelled(how.field) if dev else None
-    with serial_blas():
-        embedder = _embedder(vectors, mimick, gold.corpus, how) if vectors else Embedder.empty()
-        tagger = train_tagger(gold, embedder, held_out, how)
-    inputs = [source for source in (train, dev, vectors, mimick) if source]
-    return Built(
-        tagger.stored().made_from(inputs, seed=how.seed), int(gold.annotation.known.sum()), 0
-    )
 
 
 def train_tagger(
@@ -60,7 +90,7 @@ def train_tagger(
     if how.arch == "tnt":
         from lrtag.taggers import tnt
 
-        return tnt.train(gold, field)
+        return tnt.train(gold, field, embedder.hints.lexicon)
     if how.arch == "maxent":
         from lrtag.taggers import maxent_training
 
@@ -74,19 +104,30 @@ def train_tagger(
     encoder, labels = bilstm.new_encoder(embedder, gold.corpus), gold.annotation.labels
     lesson, schedule = bilstm.gold_plan(Targets.of_gold(gold), shards=2)
     return bilstm.train(
-        encoder, field, labels, [lesson], schedule, rng=rng, threads=how.threads, dev=dev
+        encoder,
+        [lesson],
+        schedule,
+        field=field,
+        labels=labels,
+        rng=rng,
+        threads=how.threads,
+        dev=dev,
     )
 
 
-def _embedder(source: Source, mimick: Source | None, corpus: Corpus, how: Training) -> Embedder:
+def given_embedder(
+    source: Source | None, mimick: Source | None, corpus: Corpus, arch: str, threads: int
+) -> Embedder:
+    if source is None:
+        return Embedder.empty()
     vectors = vec.read_vectors(source)
-    if mimick or how.arch == "lample":
+    if mimick or arch == "lample":
         guesser = load_mimick(mimick, vectors, source.name) if mimick else None
         embedder = Embedder.of(vectors.words, vectors.matrix, guesser)
     else:
         from lrtag.vectors.affix_ridge import smoothed_embedder
 
-        embedder = smoothed_embedder(vectors.words, vectors.matrix, None, how.threads)
+        embedder = smoothed_embedder(vectors.words, vectors.matrix, None, threads)
     _check_overlap(embedder, vectors, corpus, source.name)
     return embedder
 

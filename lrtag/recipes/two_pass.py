@@ -10,33 +10,34 @@ from lrtag.recipes.embedding import check_closed_classes
 from lrtag.recipes.mimicking import learn_mimick
 from lrtag.recipes.mse import MseSettings, train_mse
 from lrtag.recipes.train_tagger import Training, train_tagger
-from lrtag.taggers.base import StorableTagger, decode
+from lrtag.taggers.base import StorableTagger, annotate
 from lrtag.text.segmenter import Segmenter
 from lrtag.vectors.counts import count_cues
 from lrtag.vectors.cues import PAPER_KINDS, CueText
 from lrtag.vectors.embedder import Embedder
 
 
-def two_pass(
-    gold: Labelled,
-    raw: Corpus,
-    field: Field,
-    closed_classes: Collection[str],
-    seed: int,
-    threads: int,
-) -> StorableTagger:
-    def one_pass(text: CueText) -> StorableTagger:
-        vectors = train_mse(
-            count_cues(text, PAPER_KINDS), MseSettings(), "the raw text", seed, threads
-        )
-        embedder = Embedder.of(vectors.words, vectors.matrix, learn_mimick(vectors, seed, threads))
-        return train_tagger(gold, embedder, None, Training(field, "lample", seed, threads))
+class TwoPasses:
+    """The morphs and the first vectors need no annotation, so they serve any number of taggers."""
 
-    check_closed_classes(gold.annotation.labels, closed_classes)
-    counts = dict(zip(raw.types, raw.counts().tolist(), strict=True))
-    by_type = Annotation.of_values(
-        Segmenter.train(counts, MAX_MORFESSOR_TYPES, seed).segment(raw.types)
-    )
-    text = CueText(raw, Annotation(by_type.labels, by_type.tags[raw.ids]), None, closed_classes)
-    first = one_pass(text)
-    return one_pass(replace(text, tags=Annotation(first.labels, decode(first, raw, threads)[0])))
+    def __init__(
+        self, raw: Corpus, closed_classes: Collection[str], seed: int, threads: int
+    ) -> None:
+        self._seed, self._threads = seed, threads
+        counts = dict(zip(raw.types, raw.counts().tolist(), strict=True))
+        morphs = Segmenter.train(counts, MAX_MORFESSOR_TYPES, seed).segment(raw.types)
+        self._text = CueText(raw, Annotation.of_values(morphs).at(raw.ids), None, closed_classes)
+        self._first_vectors = self._vectors(self._text)
+
+    def _vectors(self, text: CueText) -> Embedder:
+        counts = count_cues(text, PAPER_KINDS)
+        vectors = train_mse(counts, MseSettings(), "the raw text", self._seed, self._threads)
+        mimick = learn_mimick(vectors, self._seed, self._threads)
+        return Embedder.of(vectors.words, vectors.matrix, mimick)
+
+    def train(self, gold: Labelled, field: Field) -> StorableTagger:
+        check_closed_classes(gold.annotation.labels, self._text.closed_classes)
+        how = Training(field, "lample", self._seed, self._threads)
+        first = train_tagger(gold, self._first_vectors, None, how)
+        tags = annotate(first, self._text.corpus, self._threads)
+        return train_tagger(gold, self._vectors(replace(self._text, tags=tags)), None, how)

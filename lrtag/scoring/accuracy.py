@@ -1,20 +1,17 @@
 """Accuracy of a tagged file, with its uncertainty and its breakdown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lrtag.arrays import Bools, Ints, run_numbers
+from lrtag.arrays import Bools, Floats
 from lrtag.corpus import Corpus, positions
-from lrtag.errors import DataError, quoted
-from lrtag.fields import Field
-from lrtag.formats.documents import Document, load
-from lrtag.formats.streams import Source
-from lrtag.formats.text import as_token
+from lrtag.fields import NOTHING
+from lrtag.scoring.comparison import Comparison
 
 _RESAMPLES = 1000
+_SHUFFLES = 10_000
 _CONFUSIONS = 10
-UNTAGGED = "(none)"
 
 
 @dataclass(frozen=True)
@@ -47,7 +44,7 @@ class Confusion:
 @dataclass(frozen=True)
 class Score:
     field: str
-    accuracy: float
+    accuracy: float  # where the tokenisations differ, the F1 of the tagged words
     interval: tuple[float, float]  # 95%, from resampling sentences
     words: int  # those that the gold annotates
     correct: int
@@ -55,83 +52,80 @@ class Score:
     confusions: list[Confusion]
     known: Share | None = None
     unknown: Share | None = None
+    segmentation: dict[str, LabelScore] | None = None
+    # For a field with a catch-all, over all the other labels:
+    precision: float | None = None
+    recall: float | None = None
+    f1: float | None = None
+    catch_all: Share | None = None
 
 
-def score_files(
-    gold: Source, predicted: Source, field: Field, train: Source | None, seed: int
-) -> Score:
-    truth, guess = load(gold, [field]), load(predicted, [field])
-    return score(truth, guess, field, load(train).corpus if train else None, seed)
+@dataclass(frozen=True)
+class Difference:
+    difference: float  # the second's accuracy less the first's
+    p_value: float
 
 
-def score(
-    gold: Document, predicted: Document, field: Field, train: Corpus | None = None, seed: int = 0
-) -> Score:
-    require_same_words(gold, predicted)
-    truth, guess = gold.labelled(field).annotation, predicted.annotations[field]
-    if not guess.labels:
-        message = f"no word has a label in {field.name}. Was it tagged for another --field?"
-        raise DataError(message, predicted.file)
-    scored = truth.known
-    labels = [*sorted({*truth.labels, *guess.labels}), UNTAGGED]
-    wanted, given = truth.tags_in(labels)[scored], guess.tags_in(labels)[scored] % len(labels)
-    right = wanted == given
-    counts = [
-        np.bincount(t, minlength=len(labels)).tolist() for t in (wanted[right], wanted, given)
-    ]
+def score(comparison: Comparison, train: Corpus | None = None, seed: int = 0) -> Score:
+    labels, wanted, right = comparison.labels, comparison.wanted, comparison.right
+    tags = wanted[right], wanted, np.append(comparison.given, comparison.strays)
+    counts = np.array([np.bincount(t, minlength=len(labels))[:-1] for t in tags]).T
     by_label = {
         label: LabelScore.of(*row)
-        for label, *row in zip(labels[:-1], *counts, strict=False)
+        for label, row in zip(labels, counts.tolist(), strict=False)
         if any(row)
     }
-    known = unknown = None
-    if train is not None:
-        seen = (positions(train.types, gold.corpus.types) >= 0)[gold.corpus.ids[scored]]
-        known, unknown = _share(right[seen]), _share(right[~seen])
-    interval = bootstrap_interval(right, run_numbers(gold.corpus.offsets)[scored], seed)
-    confusions = _confusions(labels, wanted[~right], given[~right])
-    totals = float(right.mean()), interval, len(right), int(right.sum())
-    return Score(field.name, *totals, by_label, confusions, known, unknown)
-
-
-def require_same_words(gold: Document, predicted: Document) -> None:
-    ours, theirs = gold.corpus.mapped(as_token), predicted.corpus.mapped(as_token)
-    shared = min(ours.size, theirs.size)
-    ids = positions(ours.types, theirs.types)[theirs.ids[:shared]]
-    first = int(np.append(ids != ours.ids[:shared], True).argmax())
-    if first == ours.size == theirs.size:
-        return
-
-    def word(document: Document) -> tuple[str, int]:
-        if first == document.corpus.size:
-            return "no more words", int(document.lines[-1])
-        return quoted(document.corpus.types[document.corpus.ids[first]]), int(document.lines[first])
-
-    (expected, gold_line), (found, line) = word(gold), word(predicted)
-    raise DataError(
-        f"it has {found} where {gold.file}, line {gold_line}, has {expected} "
-        f"({theirs.size:,} words against {ours.size:,}). Tag the gold file itself, and score that.",
-        predicted.file,
-        line,
+    result = Score(
+        comparison.field.name,
+        float(right.sum() / comparison.sizes.sum()),
+        _bootstrap(comparison.correct_by_sentence(), comparison.sizes, seed),
+        len(right),
+        int(right.sum()),
+        by_label,
+        _confusions(comparison),
     )
+    if train is not None:
+        corpus = comparison.corpus
+        seen = (positions(train.types, corpus.types) >= 0)[corpus.ids[comparison.places]]
+        result = replace(result, known=_share(right[seen]), unknown=_share(right[~seen]))
+    if overlaps := comparison.matching.segmentation:
+        result = replace(result, segmentation={k: LabelScore.of(*v) for k, v in overlaps.items()})
+    if comparison.field.has_catch_all:
+        is_class = np.array(labels) != NOTHING
+        classes = LabelScore.of(*counts[is_class[:-1]].sum(axis=0).tolist())
+        result = replace(result, precision=classes.precision, recall=classes.recall, f1=classes.f1)
+        result = replace(result, catch_all=_share(right[~is_class[wanted]]))
+    return result
 
 
-def bootstrap_interval(right: Bools, sentences: Ints, seed: int) -> tuple[float, float]:
+def _bootstrap(correct: Floats, words: Floats, seed: int) -> tuple[float, float]:
     """Sentences with the same two counts are interchangeable, so only the kinds are resampled."""
-    words, correct = np.bincount(sentences), np.bincount(sentences, right)
     kinds, sizes = np.unique((words + 1j * correct)[words > 0], return_counts=True)
     draws = np.random.default_rng(seed).multinomial(sizes.sum(), sizes / sizes.sum(), _RESAMPLES)
     low, high = np.percentile((draws @ kinds.imag) / (draws @ kinds.real), [2.5, 97.5])
     return float(low), float(high)
 
 
+def paired_test(first: Comparison, second: Comparison, seed: int) -> Difference:
+    """Approximate randomisation, two-sided: each sentence's two results are swapped by lot."""
+    shares = [c.correct_by_sentence() / c.sizes.sum() for c in (first, second)]
+    differences = shares[1] - shares[0]
+    kinds, sizes = np.unique(np.abs(differences).round(14), return_counts=True)
+    swaps = np.random.default_rng(seed).binomial(sizes, 0.5, (_SHUFFLES, len(sizes)))
+    extreme = np.abs((sizes - 2 * swaps) @ kinds) >= abs(differences.sum()) - 1e-10
+    return Difference(float(differences.sum()), float((extreme.sum() + 1) / (_SHUFFLES + 1)))
+
+
 def _share(right: Bools) -> Share:
     return Share(len(right), float(right.mean()) if len(right) else None)
 
 
-def _confusions(labels: list[str], wanted: Ints, given: Ints) -> list[Confusion]:
-    pairs, counts = np.unique(wanted.astype(np.int64) * len(labels) + given, return_counts=True)
+def _confusions(comparison: Comparison) -> list[Confusion]:
+    counts, labels = comparison.confusions(), comparison.labels
+    np.fill_diagonal(counts, 0)
+    rows, columns = np.nonzero(counts)
+    worst = np.argsort(-counts[rows, columns], kind="stable")[:_CONFUSIONS]
     return [
-        Confusion(labels[pairs[i] // len(labels)], labels[pairs[i] % len(labels)], int(counts[i]))
-        for i in np.argsort(-counts, kind="stable")[:_CONFUSIONS]
+        Confusion(labels[row], labels[column], int(counts[row, column]))
+        for row, column in zip(rows[worst], columns[worst], strict=True)
     ]

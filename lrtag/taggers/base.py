@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from lrtag.arrays import Floats, Ints, batches
-from lrtag.corpus import Corpus, Labelled
+from lrtag.corpus import Annotation, Corpus, Labelled
 from lrtag.fields import Field
 from lrtag.formats.model_file import Stored
 from lrtag.threads import ordered_map, serial_blas
@@ -28,6 +28,9 @@ class Tagger(Protocol):
 
     @property
     def labels(self) -> list[str]: ...
+
+    @property
+    def takes_pos(self) -> bool: ...
 
     def predict(self, corpus: Corpus) -> Prediction:
         """A sentence's result does not depend on the other sentences."""
@@ -73,6 +76,20 @@ def decode(tagger: Tagger, corpus: Corpus, threads: int = 1) -> tuple[Ints, Floa
     return map_parts(best, tagger, corpus, threads)
 
 
+def annotate(tagger: Tagger, corpus: Corpus, threads: int = 1) -> Annotation:
+    return Annotation(tagger.labels, decode(tagger, corpus, threads)[0])
+
+
+def probabilities(tagger: Tagger, corpus: Corpus) -> Floats:
+    return map_parts(lambda found: (found.best, found.probabilities), tagger, corpus, 1)[1]
+
+
 def accuracy(tagger: Tagger, gold: Labelled) -> float:
     right = decode(tagger, gold.corpus)[0] == gold.annotation.tags_in(tagger.labels)
     return float(right[gold.annotation.known].mean())
+
+
+def labels_after(start: Tagger, gold: Labelled) -> list[str]:
+    """For fine-tuning: if the two tagsets are one, the labels that the gold lacks are kept."""
+    ours, theirs = set(gold.annotation.labels), set(start.labels)
+    return sorted(ours | theirs if len(ours & theirs) >= 0.8 * len(ours) else ours)

@@ -13,7 +13,6 @@ from lrtag.formats.model_file import Stored
 from lrtag.neural.inference import BiLstm, Linear
 from lrtag.taggers.base import Prediction
 from lrtag.text.features import feature_rows, sum_rows
-from lrtag.text.spelling import Spelling
 from lrtag.vectors.embedder import Embedder
 
 
@@ -37,6 +36,10 @@ class BilstmTagger:
     output_weights: Floats  # (states + inputs, labels)
     output_bias: Floats
 
+    @property
+    def takes_pos(self) -> bool:
+        return bool(self.encoder.embedder.hints.pos)
+
     @cached_property
     def _layers(self) -> tuple[BiLstm, Linear]:
         states = 2 * self.encoder.weights["lstm.weight_hh_l0"].shape[1]
@@ -45,10 +48,10 @@ class BilstmTagger:
 
     def predict(self, corpus: Corpus) -> Prediction:
         encoder, (lstm, skip) = self.encoder, self._layers
-        spelling = Spelling(corpus.types)
+        corpus, spelling, vectors = encoder.embedder.read(corpus)
         rows = feature_rows(encoder.features, spelling.features)
         spelt = sum_rows(encoder.weights["spelling"], rows)
-        inputs = np.hstack([encoder.embedder.embed(spelling), spelt])
+        inputs = np.hstack([vectors, spelt])
         scores = lstm.each_item(inputs, corpus.ids, corpus.offsets)
         scores += skip(inputs).take(corpus.ids, axis=0)
         return Prediction(softmax(scores), scores.argmax(axis=1))

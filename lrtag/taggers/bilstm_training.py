@@ -11,21 +11,32 @@ from torch import Tensor, nn
 from lrtag.arrays import Array, Bools, Floats, Ints, lookup, offsets_of
 from lrtag.corpus import Corpus, Labelled
 from lrtag.fields import Field
-from lrtag.neural.batching import GAP, Batcher
-from lrtag.neural.layers import BiLstmLayer, dropout, linear, load_weights, weights_of
+from lrtag.neural.batching import GAP, WIDTH, Batcher
+from lrtag.neural.devices import tensor
+from lrtag.neural.layers import (
+    BiLstmLayer,
+    dropout,
+    inherit_labels,
+    linear,
+    load_weights,
+    weights_of,
+)
 from lrtag.neural.training import Schedule, Validation, optimise
 from lrtag.taggers.base import accuracy
 from lrtag.taggers.bilstm import BilstmTagger, Encoder
 from lrtag.taggers.targets import Targets
 from lrtag.text.features import count_features, feature_rows
-from lrtag.text.spelling import Spelling
+from lrtag.text.spelling import WHOLE_WORD, Spelling, normalised
 from lrtag.vectors.embedder import Embedder
+from lrtag.vectors.hints import Hints
 
 HIDDEN, FEEDBACK = 96, 32
 SPELLING_DIM = 64
-WIDTH = 32  # words in a row of a batch
 _SMOOTHING = 0.05
 _RARITY = 0.7  # a feature seen n times is dropped with probability _RARITY / (n + _RARITY)
+_LEXICON_TRUST = 1.5
+_CONTEXT = 4  # words kept on each side of a label where few words have one
+_SPARSITY = 0.6
 _MIN_RAW_COUNT = 30
 _MAX_RAW_FEATURES = 20_000
 
@@ -49,6 +60,8 @@ class Lesson:
 
     targets: Targets
     rows: int
+    # A word seen n times in the lesson passes for unknown with probability s / (n + s).
+    strangeness: float = 0.0
 
 
 class _Words(NamedTuple):
@@ -62,17 +75,26 @@ class _Words(NamedTuple):
 class _Text:
     """A corpus with its inputs worked out once per type."""
 
-    def __init__(self, corpus: Corpus, encoder: Encoder) -> None:
-        spelling = Spelling(corpus.types)
+    def __init__(self, corpus: Corpus, encoder: Encoder, strangeness: float = 0.0) -> None:
+        normal = normalised(corpus) if strangeness else corpus
+        rates = strangeness / (normal.counts()[normal.ids] + strangeness)
+        corpus, spelling, vectors = encoder.embedder.read(corpus)
+        features = feature_rows(encoder.features, spelling.features)
+        weights = np.repeat(corpus.counts(), features.shape[1])
+        self.counts = np.bincount(features.ravel(), weights, len(encoder.features) + 1)
+        if strangeness:  # a second row for each type, as it would be if it had never been seen
+            vectors, features = np.tile(vectors, (2, 1)), np.tile(features, (2, 1))
+            guessed = encoder.embedder.embed(spelling, as_unknown=True)
+            vectors[len(guessed) :, : guessed.shape[1]] = guessed
+            features[len(guessed) :, WHOLE_WORD] = 0
         # GAP indexes the last entry of each array.
-        self.ids = np.append(corpus.ids, np.int32(GAP))
-        self.vectors = np.pad(encoder.embedder.embed(spelling), ((0, 1), (0, 0)))
-        self.features = np.pad(feature_rows(encoder.features, spelling.features), ((0, 1), (0, 0)))
-        weights = np.repeat(corpus.counts(), self.features.shape[1])
-        self.counts = np.bincount(self.features[:-1].ravel(), weights, len(encoder.features) + 1)
+        self.ids, self.rates = np.append(corpus.ids, np.int32(GAP)), np.append(rates, 0)
+        self.vectors = np.pad(vectors, ((0, 1), (0, 0)))
+        self.features = np.pad(features, ((0, 1), (0, 0)))
 
-    def at(self, places: Ints) -> _Words:
-        ids = self.ids[places]
+    def at(self, places: Ints, rng: np.random.Generator) -> _Words:
+        strange = rng.random(places.shape) < self.rates[places]
+        ids = self.ids[places] + strange * (len(self.vectors) // 2)
         return _Words(self.vectors[ids], self.features[ids], places == GAP)
 
 
@@ -81,8 +103,8 @@ class _Network(nn.Module):
         super().__init__()
         table = rng.normal(0, 0.02, (len(encoder.features) + 1, SPELLING_DIM)).astype(np.float32)
         table[0] = 0
-        self.spelling = nn.Parameter(torch.from_numpy(table))
-        self.inputs = encoder.embedder.dim + SPELLING_DIM
+        self.spelling = nn.Parameter(tensor(table))
+        self.inputs = encoder.embedder.width + SPELLING_DIM
         self.lstm = BiLstmLayer(self.inputs, HIDDEN, rng, FEEDBACK)
         load_weights(self, encoder.weights)
         self.keep = (seen / (seen + _RARITY)).astype(np.float32)
@@ -90,11 +112,11 @@ class _Network(nn.Module):
 
     def forward(self, words: _Words, noise: Noise, rng: np.random.Generator) -> tuple[Tensor, ...]:
         kept = rng.random(words.features.shape, np.float32) < self.keep[words.features]
-        rows = torch.from_numpy(words.features[kept].astype(np.int64))
-        starts = torch.from_numpy(offsets_of(kept.sum(axis=-1).ravel())[:-1])
+        rows = tensor(words.features[kept].astype(np.int64))
+        starts = tensor(offsets_of(kept.sum(axis=-1).ravel())[:-1])
         spelt = nn.functional.embedding_bag(rows, self.spelling, starts, mode="sum")
         parts = [
-            dropout(torch.from_numpy(words.vectors), noise.vector, rng, whole=True),
+            dropout(tensor(words.vectors), noise.vector, rng, whole=True),
             dropout(spelt.view(*words.gaps.shape, -1), noise.spelling, rng, whole=True),
         ]
         inputs = dropout(torch.cat(parts, dim=-1), noise.inputs, rng)
@@ -111,11 +133,27 @@ def new_encoder(embedder: Embedder, annotated: Corpus, raw: Corpus | None = None
     return Encoder(embedder, features, {})
 
 
-def extended(encoder: Encoder, annotated: Corpus) -> Encoder:
-    """A trained encoder with room for the features of more annotated text."""
+def extended(start: Encoder | BilstmTagger, annotated: Corpus) -> Encoder | BilstmTagger:
+    """The same, with room for the features of more annotated text."""
+    if isinstance(start, BilstmTagger):
+        return replace(start, encoder=_extended(start.encoder, annotated))
+    return _extended(start, annotated)
+
+
+def _extended(encoder: Encoder, annotated: Corpus) -> Encoder:
     features = np.union1d(encoder.features, new_encoder(encoder.embedder, annotated).features)
+    if not encoder.weights:
+        return replace(encoder, features=features)
     table = encoder.weights["spelling"][np.append(0, lookup(encoder.features, features) + 1)]
     return Encoder(encoder.embedder, features, {**encoder.weights, "spelling": table})
+
+
+def hinted(encoder: Encoder, hints: Hints) -> Encoder:
+    """An encoder that had no hints, with inputs for these that do nothing yet."""
+    places, weights = [encoder.embedder.dim] * hints.width, dict(encoder.weights)
+    for name in weights.keys() & {"lstm.weight_ih_l0", "lstm.weight_ih_l0_reverse"}:
+        weights[name] = np.insert(weights[name], places, 0, axis=1)
+    return Encoder(replace(encoder.embedder, hints=hints), encoder.features, weights)
 
 
 def pretrain(
@@ -131,9 +169,9 @@ def pretrain(
     ahead, behind = (linear(HIDDEN, encoder.embedder.dim, rng) for _ in range(2))
 
     def loss(rng: np.random.Generator) -> Tensor:
-        words = text.at(batcher.windows(rng, 16, WIDTH))
+        words = text.at(batcher.windows(rng, 16, WIDTH), rng)
         states, _ = network(words, _PRETRAINING_NOISE, rng)
-        vectors, error = torch.from_numpy(words.vectors), nn.functional.mse_loss
+        vectors, error = tensor(words.vectors), nn.functional.mse_loss
         forward = error(ahead(states[:-1, :, :HIDDEN]), vectors[1:])
         return forward + error(behind(states[1:, :, HIDDEN:]), vectors[:-1])
 
@@ -145,46 +183,48 @@ def pretrain(
 
 def gold_plan(gold: Targets, shards: int = 1) -> tuple[Lesson, Schedule]:
     """A batch size and schedule that suit this much annotation, so that no dev set is needed."""
-    words = int(gold.known.sum())
-    sparsity = min(3.0, gold.corpus.size / words) ** 0.5
-    rows = int(np.clip(words**0.3 * sparsity, 8, 32))
+    gold, words = gold.near_labels(_CONTEXT), int(gold.known.sum())
+    sparsity = (gold.corpus.size / words) ** _SPARSITY
+    rows = int(np.clip(words**0.3 * sparsity**0.6, 8, 32))
     steps = int(np.clip(400 * words**0.7 * sparsity / (rows * WIDTH), 100, 6000))
     return Lesson(gold, rows // shards), Schedule(steps, rate=0.006, decay=0.05, shards=shards)
 
 
 def train(
-    encoder: Encoder,
-    field: Field,
-    labels: list[str],
+    start: Encoder | BilstmTagger,
     lessons: Sequence[Lesson],
     schedule: Schedule,
     *,
+    field: Field,
+    labels: list[str],
     rng: np.random.Generator,
     threads: int,
     name: str = "Training the tagger",
     dev: Labelled | None = None,
-    start: BilstmTagger | None = None,
+    noise: Noise = _TRAINING_NOISE,
 ) -> BilstmTagger:
     """Train on batches drawn from all lessons, of which the first is the real annotation."""
-    texts = [_Text(lesson.targets.corpus, encoder) for lesson in lessons]
+    encoder = start.encoder if isinstance(start, BilstmTagger) else start
+    texts = [_Text(lesson.targets.corpus, encoder, lesson.strangeness) for lesson in lessons]
     batchers = [Batcher(lesson.targets.corpus.offsets, lesson.targets.known) for lesson in lessons]
     network = _Network(encoder, texts[0].counts + 0.5 * bool(encoder.weights), rng)
     output = linear(2 * HIDDEN + network.inputs, len(labels), rng)
-    if start:
-        _inherit_labels(output, labels, start)
+    _trust_lexicon(output, labels, encoder.embedder)
+    if isinstance(start, BilstmTagger):
+        inherit_labels(output, labels, start.labels, start.output_weights.T, start.output_bias)
 
     def loss(rng: np.random.Generator) -> Tensor:
         places = [
             b.windows(rng, lesson.rows, WIDTH) for b, lesson in zip(batchers, lessons, strict=True)
         ]
-        batches = [text.at(at) for text, at in zip(texts, places, strict=True)]
+        batches = [text.at(at, rng) for text, at in zip(texts, places, strict=True)]
         words = _Words(*(np.concatenate(parts, axis=1) for parts in zip(*batches, strict=True)))
         wanted = [
-            _dense(lesson.targets, at, len(labels))
+            lesson.targets.dense(at, len(labels), _SMOOTHING)
             for lesson, at in zip(lessons, places, strict=True)
         ]
-        targets = torch.from_numpy(np.concatenate(wanted, axis=1))
-        scores = output(torch.cat(network(words, _TRAINING_NOISE, rng), dim=-1))
+        targets = tensor(np.concatenate(wanted, axis=1))
+        scores = output(torch.cat(network(words, noise, rng), dim=-1))
         return -(nn.functional.log_softmax(scores, dim=-1) * targets).sum() / words.gaps.size
 
     def tagger() -> BilstmTagger:
@@ -199,18 +239,21 @@ def train(
     return tagger()
 
 
-def _dense(targets: Targets, places: Ints, labels: int) -> Floats:
-    """(time, rows, labels) smoothed weights."""
-    weights = targets.weights[places] * (places != GAP)[..., None]
-    dense = np.zeros((*places.shape, labels), np.float32)
-    np.put_along_axis(dense, targets.tags[places], weights * (1 - _SMOOTHING), axis=-1)
-    dense += weights.sum(axis=-1, keepdims=True) * (_SMOOTHING / labels)
-    return dense
+def averaged(taggers: Sequence[BilstmTagger]) -> BilstmTagger:
+    """The mean of taggers that were fine-tuned from one start: much of an ensemble's gain, free."""
+    first, networks = taggers[0], [tagger.encoder.weights for tagger in taggers]
+    weights = {name: np.mean([n[name] for n in networks], axis=0) for name in networks[0]}
+    return replace(
+        first,
+        encoder=replace(first.encoder, weights=weights),
+        output_weights=np.mean([tagger.output_weights for tagger in taggers], axis=0),
+        output_bias=np.mean([tagger.output_bias for tagger in taggers], axis=0),
+    )
 
 
 @torch.no_grad()
-def _inherit_labels(output: nn.Linear, labels: list[str], start: BilstmTagger) -> None:
-    for old, label in enumerate(start.labels):
+def _trust_lexicon(output: nn.Linear, labels: list[str], embedder: Embedder) -> None:
+    """A listed label counts for itself from the start, also where the gold has few examples."""
+    for column, label in enumerate(embedder.hints.listed, 2 * HIDDEN + embedder.dim):
         if label in labels:
-            output.weight[labels.index(label)] = torch.tensor(start.output_weights[:, old])
-            output.bias[labels.index(label)] = float(start.output_bias[old])
+            output.weight[labels.index(label), column] += _LEXICON_TRUST

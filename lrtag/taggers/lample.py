@@ -15,7 +15,6 @@ from lrtag.neural.inference import BiLstm, Linear
 from lrtag.taggers.base import Prediction
 from lrtag.text.characters import spell
 from lrtag.text.features import feature_rows
-from lrtag.text.spelling import Spelling
 from lrtag.vectors.embedder import Embedder
 
 WORD_DIM = 100  # when no vectors are given
@@ -33,14 +32,13 @@ class WordInputs:
     words: Array  # sorted hashes of the words whose vectors are trained
     alphabet: str | None  # None without the character layer
 
-    def of(self, words: list[str]) -> tuple[Floats, Ints]:
-        """Each word's fixed inputs, which are its vector and its case, and its trained row."""
-        spelling, cases = Spelling(words), np.eye(4, dtype=np.float32)[list(map(_casing, words))]
-        vectors = (
-            self.embedder.embed(spelling) if self.embedder.dim else np.zeros((len(words), WORD_DIM))
-        )
+    def of(self, corpus: Corpus) -> tuple[Corpus, Floats, Ints]:
+        """The corpus, and per type its fixed inputs (vector, hints, case) and trained row."""
+        corpus, spelling, vectors = self.embedder.read(corpus)
+        cases = np.eye(4, dtype=np.float32)[list(map(_casing, corpus.types))]
+        blank = np.zeros((len(vectors), 0 if self.embedder.dim else WORD_DIM))
         rows = feature_rows(self.words, spelling.lookup_keys()[-1])
-        return np.hstack([vectors, cases], dtype=np.float32), rows
+        return corpus, np.hstack([blank, vectors, cases], dtype=np.float32), rows
 
 
 @dataclass(frozen=True)
@@ -49,6 +47,7 @@ class LampleTagger:
     labels: list[str]
     inputs: WordInputs
     weights: dict[str, Floats]
+    takes_pos = False
 
     @cached_property
     def _layers(self) -> tuple[BiLstm, Linear, BiLstm | None]:
@@ -61,7 +60,7 @@ class LampleTagger:
 
     def predict(self, corpus: Corpus) -> Prediction:
         weights, (lstm, output, reader) = self.weights, self._layers
-        inputs, rows = self.inputs.of(corpus.types)
+        corpus, inputs, rows = self.inputs.of(corpus)
         inputs += weights["words"][rows]
         if reader:
             spelt = spell(corpus.types, self.inputs.alphabet or "")

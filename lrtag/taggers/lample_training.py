@@ -9,6 +9,7 @@ from lrtag.corpus import Labelled
 from lrtag.fields import Field
 from lrtag.neural.batching import GAP, Batcher
 from lrtag.neural.crf import Crf
+from lrtag.neural.devices import tensor
 from lrtag.neural.layers import BiLstmLayer, CharacterReader, dropout, linear, weights_of
 from lrtag.neural.training import Schedule, Validation, optimise
 from lrtag.taggers.base import accuracy
@@ -36,7 +37,7 @@ def train(
     corpus, annotation = gold.corpus.cut(_LONGEST), gold.annotation
     words = np.unique(Spelling(corpus.types).lookup_keys()[-1])
     inputs = WordInputs(embedder, words, alphabet_of(corpus.types) if chars else None)
-    fixed, rows = inputs.of(corpus.types)
+    corpus, fixed, rows = inputs.of(corpus)
     singleton = np.bincount(rows[corpus.ids], minlength=len(words) + 1) == 1
     batcher = Batcher(corpus.offsets, annotation.known)
     spelt, spelt_offsets = spell(corpus.types, inputs.alphabet or "")
@@ -59,14 +60,12 @@ def train(
         ids, real = corpus.ids[places], places != GAP
         # Words seen once stand in for unknown words half of the time.
         own = rows[ids] * ~(singleton[rows[ids]] & (rng.random(ids.shape) < 0.5))
-        values = torch.from_numpy(fixed[ids]) + nn.functional.embedding(
-            torch.from_numpy(own), table
-        )
+        values = tensor(fixed[ids]) + nn.functional.embedding(tensor(own), table)
         if reader:
             read = reader(spelt, spellings.padded(ids.ravel()))
             values = torch.cat([values, read.view(*ids.shape, -1)], dim=-1)
         states = lstm.states(dropout(values, DROPOUT, rng), ~real)
-        scores = output(torch.tanh(hidden(states.transpose(0, 1)[torch.from_numpy(real.T)])))
+        scores = output(torch.tanh(hidden(states.transpose(0, 1)[tensor(real.T)])))
         return crf(scores, offsets_of(real.sum(axis=0)), annotation.tags[places.T[real.T]]) / _BATCH
 
     def tagger() -> LampleTagger:

@@ -49,14 +49,15 @@ class MaxentTagger:
     weights: Floats  # (features + 1, labels)
     vector_weights: Floats  # (VECTOR_WINDOW, dim, labels)
     histories: Histories
+    takes_pos = False
 
     @cached_property
     def _vector_layer(self) -> Linear:
         return Linear(self.vector_weights, np.zeros(len(self.labels), np.float32))
 
     def predict(self, corpus: Corpus) -> Prediction:
-        spelling = Spelling(corpus.types)
-        by_vector = self._vector_layer(self.embedder.embed(spelling))
+        corpus, spelling, vectors = self.embedder.read(corpus)
+        by_vector = self._vector_layer(vectors)
         scores = np.zeros((corpus.size, len(self.labels)), np.float32)
         for distance, hashes in window_hashes(spelling).items():
             by_type = sum_rows(self.weights, feature_rows(self.features, hashes))

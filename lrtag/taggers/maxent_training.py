@@ -6,13 +6,14 @@ from torch import Tensor, nn
 
 from lrtag.corpus import Labelled
 from lrtag.fields import Field
+from lrtag.neural.devices import tensor
 from lrtag.neural.layers import weights_of
 from lrtag.neural.training import Schedule, Validation, optimise
 from lrtag.taggers.base import accuracy
 from lrtag.taggers.maxent import VECTOR_WINDOW, MaxentTagger, neighbour_ids, window_hashes
 from lrtag.taggers.trigram import Histories, history_rows
 from lrtag.text.features import feature_rows
-from lrtag.text.spelling import ABSENT, Spelling
+from lrtag.text.spelling import ABSENT
 from lrtag.vectors.embedder import Embedder
 
 _BATCH = 512
@@ -29,13 +30,13 @@ def train(
     dev: Labelled | None = None,
     rng: np.random.Generator,
 ) -> MaxentTagger:
-    corpus, known, labels = gold.corpus, gold.annotation.known, gold.annotation.labels
-    spelling = Spelling(corpus.types)
+    known, labels = gold.annotation.known, gold.annotation.labels
+    corpus, spelling, vectors = embedder.read(gold.corpus)
     by_distance = window_hashes(spelling)
     around = {distance: neighbour_ids(corpus, distance)[known] for distance in by_distance}
     hashes = np.hstack([by_distance[distance][ids] for distance, ids in around.items()])
     features = np.unique(hashes[hashes != ABSENT])
-    vectors = np.pad(embedder.embed(spelling), ((0, 1), (0, 0))) * _VECTOR_SCALE
+    vectors = np.pad(vectors, ((0, 1), (0, 0))) * _VECTOR_SCALE
     neighbours = np.stack([around[distance] for distance in VECTOR_WINDOW], axis=1)
 
     # One table holds the features' rows, then a row for each history.
@@ -44,22 +45,20 @@ def train(
     latest = np.where(second >= 0, start + second, 0)[known]
     both = np.where((first >= 0) & (second >= 0), start + rows[first, second], 0)[known]
     active = np.column_stack([feature_rows(features, hashes), latest, both]).astype(np.int64)
-    tags = torch.from_numpy(gold.annotation.tags[known].astype(np.int64))
+    tags = tensor(gold.annotation.tags[known].astype(np.int64))
     network = nn.Module()
     network.table = table = nn.Parameter(torch.zeros(start + histories, len(labels)))
     network.dense = dense = nn.Parameter(
-        torch.zeros(len(VECTOR_WINDOW) * embedder.dim, len(labels))
+        torch.zeros(len(VECTOR_WINDOW) * embedder.width, len(labels))
     )
 
     def loss(rng: np.random.Generator) -> Tensor:
         batch = rng.integers(len(active), size=_BATCH)
         kept = active[batch] * (rng.random((_BATCH, active.shape[1]), np.float32) >= _DROPOUT)
-        scores = nn.functional.embedding_bag(
-            torch.from_numpy(kept), table, mode="sum", padding_idx=0
-        )
-        inputs = torch.from_numpy(vectors[neighbours[batch]]).flatten(1)
+        scores = nn.functional.embedding_bag(tensor(kept), table, mode="sum", padding_idx=0)
+        inputs = tensor(vectors[neighbours[batch]]).flatten(1)
         scores = scores / (1 - _DROPOUT) + inputs @ dense
-        return nn.functional.cross_entropy(scores, tags[torch.from_numpy(batch)])
+        return nn.functional.cross_entropy(scores, tags[tensor(batch)])
 
     def tagger() -> MaxentTagger:
         weights = weights_of(network)
@@ -67,7 +66,7 @@ def train(
         whole = rows > len(labels)
         by_history[rows[whole]] += by_history[np.nonzero(whole)[1]]
         moves = Histories(rows, np.exp(np.pad(by_history, ((0, 0), (0, 1)))))
-        shape = len(VECTOR_WINDOW), embedder.dim, len(labels)
+        shape = len(VECTOR_WINDOW), embedder.width, len(labels)
         by_vector = weights["dense"].reshape(shape) * np.float32(_VECTOR_SCALE)
         return MaxentTagger(field, labels, embedder, features, own, by_vector, moves)
 

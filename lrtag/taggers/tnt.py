@@ -6,15 +6,17 @@ from typing import Self
 import numpy as np
 
 from lrtag.arrays import Array, Floats, Ints, lookup
-from lrtag.corpus import Corpus, Labelled
+from lrtag.corpus import Corpus, Labelled, positions
 from lrtag.fields import Field
 from lrtag.formats.model_file import Stored
 from lrtag.taggers.base import Prediction
 from lrtag.taggers.trigram import Histories, candidates, history_rows
 from lrtag.text.spelling import ABSENT, Spelling
+from lrtag.vectors.hints import Hints, Lexicon
 
 _RARE = 10  # only words seen at most this often teach the suffix model
 _LONGEST_SUFFIX = 10
+_UNLISTED = np.float32(0.01)
 
 
 def _keys(words: list[str]) -> Array:
@@ -36,6 +38,8 @@ class TntTagger:
     shares: Floats  # (keys, labels): P(label | key)
     priors: Floats
     histories: Histories
+    lexicon: Lexicon | None = None
+    takes_pos = False
 
     def predict(self, corpus: Corpus) -> Prediction:
         *suffixes, words = lookup(self.keys, _keys(corpus.types)).T
@@ -45,21 +49,27 @@ class TntTagger:
             seen = (rows >= 0) & (words < 0)
             guesses[seen] = (self.shares[rows[seen]] + theta * guesses[seen]) / (1 + theta)
         guesses[words >= 0] = self.shares[words[words >= 0]]
+        if self.lexicon:  # a word that was never annotated keeps to its listed labels
+            listed = self.lexicon.rows_of(Corpus.of_sentences([[word] for word in corpus.types]))
+            columns = positions(self.lexicon.labels, self.labels)
+            weights = self.lexicon.table[listed][:, columns] * (columns >= 0)
+            guesses = np.where((words < 0)[:, None], guesses * (weights + _UNLISTED), guesses)
         emit, allowed = (guesses / self.priors)[corpus.ids], candidates(guesses)[corpus.ids]
         return self.histories.decode(emit, allowed, corpus.offsets, normalise=False)
 
     def stored(self) -> Stored:
         arrays = {"keys": self.keys, "shares": self.shares, "priors": self.priors}
         header = {"field": self.field.name, "labels": self.labels}
-        return Stored("tnt", header, arrays | vars(self.histories))
+        stored = Stored("tnt", header, arrays | vars(self.histories))
+        return stored.including("hints", Hints(self.lexicon).stored())
 
     @classmethod
     def restore(cls, stored: Stored) -> Self:
         keys, shares, priors = (stored.arrays[name] for name in ("keys", "shares", "priors"))
         histories = Histories(stored.arrays["rows"], stored.arrays["table"])
-        return cls(
-            Field(stored.header["field"]), stored.header["labels"], keys, shares, priors, histories
-        )
+        field, labels = Field(stored.header["field"]), stored.header["labels"]
+        lexicon = Hints.restore(stored.part("hints")).lexicon
+        return cls(field, labels, keys, shares, priors, histories, lexicon)
 
 
 def _count(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Floats:
@@ -71,7 +81,7 @@ def _normalised(counts: Floats) -> Floats:
     return counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
 
 
-def train(gold: Labelled, field: Field) -> TntTagger:
+def train(gold: Labelled, field: Field, lexicon: Lexicon | None = None) -> TntTagger:
     corpus, known, labels = gold.corpus, gold.annotation.known, gold.annotation.labels
     counts = _count(
         corpus.ids[known], gold.annotation.tags[known], (len(corpus.types), len(labels))
@@ -82,7 +92,7 @@ def train(gold: Labelled, field: Field) -> TntTagger:
     totals = np.zeros((len(keys), len(labels)), np.float32)
     np.add.at(totals, rows, counts[np.nonzero(hashes)[0]])
     priors = _normalised(counts.sum(axis=0).clip(1))
-    return TntTagger(field, labels, keys, _normalised(totals), priors, _interpolated(gold))
+    return TntTagger(field, labels, keys, _normalised(totals), priors, _interpolated(gold), lexicon)
 
 
 def _interpolated(gold: Labelled) -> Histories:

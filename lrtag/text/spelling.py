@@ -14,6 +14,7 @@ import numpy as np
 from lrtag.arrays import Array, Bools, Memo, offsets_of
 from lrtag.corpus import Corpus, Vocabulary
 
+WHOLE_WORD = [9, 11]  # the columns of Spelling.features that name the word itself
 ABSENT = 0  # the hash of an affix that is longer than its word
 
 _BASE = 0x9E3779B97F4A7C15
@@ -31,7 +32,7 @@ def _joined(words: Sequence[str]) -> str:
     return text.replace("\u00a0", " ")
 
 
-def _normal(text: str) -> str:
+def normal_form(text: str) -> str:
     return _DIGIT.sub("0", _APOSTROPHE.sub("'", text.lower()))
 
 
@@ -42,13 +43,13 @@ def _bare(text: str) -> str:
 def normalised(corpus: Corpus) -> Corpus:
     """The text in lower case, with one digit and one apostrophe."""
     vocabulary = Vocabulary(str)
-    ids = vocabulary.encode(_normal(_joined(corpus.types)).split("\n")[:-1])
+    ids = vocabulary.encode(normal_form(_joined(corpus.types)).split("\n")[:-1])
     return Corpus(vocabulary.strings, ids[corpus.ids], corpus.offsets)
 
 
 def bare_forms(words: Sequence[str]) -> list[str]:
     """Normal forms without accents and tone marks."""
-    return _bare(_normal(_joined(words))).split("\n")[:-1]
+    return _bare(normal_form(_joined(words))).split("\n")[:-1]
 
 
 def _code_points(text: str) -> Array:
@@ -107,7 +108,7 @@ class Spelling:
     def __init__(self, words: Sequence[str]) -> None:
         self.words = words
         self._text = _joined(words)
-        self._normal_text = _normal(self._text)
+        self._normal_text = normal_form(self._text)
         self._codes = _code_points(self._text)
         self._normal = Hasher(_code_points(self._normal_text))
 
@@ -145,9 +146,17 @@ class Spelling:
 
     @cached_property
     def capitalised(self) -> Bools:
-        starts = offsets_of([len(word) + 1 for word in self.words])[:-1].astype(int)
-        capitalised: Bools = self._classes[starts] == ord("A")
+        capitalised: Bools = self._classes[self.written.starts] == ord("A")
         return capitalised
+
+    @cached_property
+    def kinds(self) -> Array:
+        """The code of A if capitalised, else of the first of a, N, S and P that the word holds."""
+        kinds = np.full(len(self.words), ord("P"))
+        for kind in map(ord, "SNa"):
+            totals = offsets_of((self._classes == kind) | (self._classes == ord(chr(kind).upper())))
+            kinds[totals[self.written.ends] > totals[self.written.starts]] = kind
+        return np.where(self.capitalised, ord("A"), kinds)
 
     @cached_property
     def features(self) -> Array:

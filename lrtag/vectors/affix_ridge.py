@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from lrtag.arrays import Floats, Ints, Sparse, unit_rows
+from lrtag.arrays import Array, Floats, Sparse, unit_rows
 from lrtag.text.features import count_features, feature_rows
 from lrtag.text.spelling import Spelling
 from lrtag.threads import together
@@ -21,9 +21,10 @@ _SPELLING_WORTH = 1.0  # a word's spelling counts as much as this many occurrenc
 def smoothed_embedder(
     words: Sequence[str],
     vectors: Floats,
-    counts: Ints | None,
+    counts: Array | None,
     threads: int,
     extra: Floats | None = None,
+    centre: bool = True,
 ) -> Embedder:
     """These vectors and guesses for other words. Given counts, rare words lean on their guess."""
     hashes = Spelling(words[:_MAX_WORDS]).affixes
@@ -36,7 +37,7 @@ def smoothed_embedder(
     seen = np.full(len(words), 1e9) if counts is None else counts
     trust = (seen / (seen + 2)).astype(np.float32)[:, None]
     vectors = unit_rows(vectors)
-    vectors -= (vectors * trust).sum(axis=0) / trust.sum()
+    vectors -= centre * (vectors * trust).sum(axis=0) / trust.sum()
     halves = np.array_split(vectors[:_MAX_WORDS], 2, axis=1)
     jobs = [partial(_solve, design, trust[:_MAX_WORDS], half) for half in halves]
     table = np.hstack(together(jobs, threads))

@@ -1,15 +1,17 @@
 """A vector for any word: from a table, or else guessed from its spelling."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Protocol, Self
 
 import numpy as np
 
 from lrtag.arrays import Array, Floats, Ints, lookup, unit_rows
+from lrtag.corpus import Corpus
 from lrtag.formats.model_file import Stored
 from lrtag.text.features import feature_rows, sum_rows
 from lrtag.text.spelling import Spelling
+from lrtag.vectors.hints import Hints
 from lrtag.vectors.mimick import Mimick
 
 
@@ -47,6 +49,7 @@ class Embedder:
     mean: Floats  # of the vectors before they were standardised
     guesser: Guesser | None = None
     scale: float = 1.0  # less for vectors from little text, so that a tagger leans on them less
+    hints: Hints = field(default_factory=Hints)
 
     @classmethod
     def of(
@@ -73,6 +76,24 @@ class Embedder:
     def dim(self) -> int:
         return int(self.table.shape[1])
 
+    @property
+    def width(self) -> int:
+        return self.dim + self.hints.width
+
+    def read(self, corpus: Corpus) -> tuple[Corpus, Spelling, Floats]:
+        """The corpus as Hints.read gives it, its types' spelling, and their vectors and hints."""
+        corpus, hints = self.hints.read(corpus)
+        spelling = Spelling(corpus.types)
+        vectors = self.embed(spelling)
+        return corpus, spelling, np.hstack([vectors, hints]) if hints.shape[1] else vectors
+
+    def updated(self, words: Sequence[str], table: Floats) -> Self:
+        """With these rows of the table, as they are, in place of any that the words had."""
+        hashes = np.append(Spelling(words).lookup_keys()[0], self.keys)
+        keys, rows = np.unique(hashes, return_index=True)
+        whole = np.vstack([table, self.table]) if len(self.keys) else table
+        return replace(self, keys=keys, table=whole[rows].astype(np.float16))
+
     def rows(self, spelling: Spelling) -> Ints:
         """Each word's row, as written if possible, or -1."""
         rows = np.full(len(spelling.words), -1)
@@ -81,8 +102,8 @@ class Embedder:
             rows[missing] = lookup(self.keys, keys[missing])
         return rows
 
-    def embed(self, spelling: Spelling) -> Floats:
-        rows = self.rows(spelling)
+    def embed(self, spelling: Spelling, as_unknown: bool = False) -> Floats:
+        rows = np.full(len(spelling.words), -1) if as_unknown else self.rows(spelling)
         vectors = np.zeros((len(rows), self.dim), np.float32)
         vectors[rows >= 0] = self.table[rows[rows >= 0]]
         missing = np.flatnonzero(rows < 0)
@@ -94,7 +115,7 @@ class Embedder:
     def stored(self) -> Stored:
         arrays = {"keys": self.keys, "table": self.table, "mean": self.mean}
         header = {"words": len(self.keys), "dim": self.dim, "scale": self.scale}
-        stored = Stored("vectors", header, arrays)
+        stored = Stored("vectors", header, arrays).including("hints", self.hints.stored())
         return stored.including("guesser", self.guesser.stored()) if self.guesser else stored
 
     @classmethod
@@ -104,4 +125,5 @@ class Embedder:
             part = stored.part("guesser")
             guesser = Mimick.restore(part) if part.kind == "mimick" else AffixGuesser(**part.arrays)
         keys, table, mean = (stored.arrays[name] for name in ("keys", "table", "mean"))
-        return cls(keys, table, mean, guesser, float(stored.header["scale"]))
+        hints = Hints.restore(stored.part("hints"))
+        return cls(keys, table, mean, guesser, float(stored.header["scale"]), hints)

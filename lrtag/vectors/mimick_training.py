@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from lrtag.arrays import pick, unit_rows
 from lrtag.formats.npy import Vectors
 from lrtag.neural.batching import Batcher
+from lrtag.neural.devices import tensor
 from lrtag.neural.layers import CharacterReader, linear, weights_of
 from lrtag.neural.training import Schedule, optimise
 from lrtag.text.characters import alphabet_of, spell
@@ -34,7 +35,7 @@ def train_mimick(vectors: Vectors, seed: int, threads: int) -> tuple[Mimick, Clo
     held_out, used = np.split(order, [min(500, max(len(order) // 20, len(order) > 2))])
     words, targets = [word or "_" for word in pick(vectors.words, used)], vectors.matrix[used]
     mean, spread = targets.mean(axis=0), np.float32(targets.std(axis=0).mean() + 1e-12)
-    scaled = torch.from_numpy((targets - mean) / spread)
+    scaled = tensor((targets - mean) / spread)
     alphabet = alphabet_of(words)
     ids, offsets = spell(words, alphabet)
     batcher = Batcher(offsets)
@@ -44,7 +45,7 @@ def train_mimick(vectors: Vectors, seed: int, threads: int) -> tuple[Mimick, Clo
     def loss(rng: np.random.Generator) -> Tensor:
         chosen = batcher.alike(rng, _BATCH)
         guesses = output(torch.tanh(hidden(reader(ids, batcher.padded(chosen)))))
-        return nn.functional.mse_loss(guesses, scaled[torch.from_numpy(chosen)])
+        return nn.functional.mse_loss(guesses, scaled[tensor(chosen)])
 
     network = nn.ModuleDict({"reader": reader, "hidden": hidden, "output": output})
     schedule = Schedule(

@@ -1,0 +1,85 @@
+from typing import Annotated
+
+from typer import Option
+
+from lrtag.choices import CurveRecipe
+from lrtag.cli.options import (
+    DeviceName,
+    Encoding,
+    FieldName,
+    GoldFiles,
+    Output,
+    Quiet,
+    RawFiles,
+    Seed,
+    Threads,
+    VectorFile,
+    sizes_in,
+)
+from lrtag.errors import UsageError
+
+
+def command(
+    gold: GoldFiles = None,
+    raw: RawFiles = None,
+    gold_sizes: Annotated[
+        str | None, Option(metavar="LIST", help="Annotated words, such as 500,2k; by default all.")
+    ] = None,
+    raw_sizes: Annotated[
+        str | None, Option(metavar="LIST", help="Raw words, such as 0,200k,2M; by default all.")
+    ] = None,
+    recipe: Annotated[
+        CurveRecipe, Option(help="A recipe of build, or a kind of train-tagger.")
+    ] = "default",
+    vectors: VectorFile = None,
+    folds: Annotated[int, Option(min=2, metavar="K", help="Hold out one sentence in K.")] = 5,
+    runs: Annotated[
+        int | None, Option(min=1, metavar="N", help="Use only the first N folds.")
+    ] = None,
+    test: Annotated[str | None, Option(metavar="FILE", help="Score on this, not on folds.")] = None,
+    cells: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Keep finished cells here; by default in OUTPUT.cells."),
+    ] = None,
+    field: FieldName = "upos",
+    output: Output = "-",
+    encoding: Encoding = "utf-8",
+    device: DeviceName = "auto",
+    seed: Seed = 0,
+    threads: Threads = 0,
+    quiet: Quiet = False,
+) -> None:
+    """Cross-validate a recipe, for each amount of annotation and of raw text.
+
+    \b
+    Example:
+      lrtag curve --gold train.conllu --raw raw.txt --gold-sizes 250,500,1k -o curve.tsv
+    """
+    import os
+
+    from lrtag.cli.tables import Table, show
+    from lrtag.fields import Field
+    from lrtag.formats.grid import Cell
+    from lrtag.formats.streams import one_stdin, optional_source, sources
+    from lrtag.recipes.curve import Experiment, run
+
+    if not gold:
+        raise UsageError("Give annotation with --gold.")
+    one_stdin([*gold, *(raw or []), test, vectors])
+    experiment = Experiment(
+        sources(gold, encoding),
+        sources(raw or [], encoding),
+        optional_source(test, encoding),
+        optional_source(vectors, encoding),
+        recipe,
+        Field.named(field),
+        sizes_in(gold_sizes),
+        sizes_in(raw_sizes, least=0),
+        folds,
+        runs,
+        seed,
+        threads,
+    )
+    if cells is None and output != "-" and (os.path.isfile(output) or not os.path.exists(output)):
+        cells = f"{output}.cells"
+    show([Table(Cell._fields, [list(map(str, cell)) for cell in run(experiment, cells)])], output)

@@ -1,0 +1,44 @@
+from typing import Annotated
+
+from typer import Option
+
+from lrtag.cli.options import Encoding, Input, Quiet, Seed, sizes_in
+from lrtag.errors import UsageError
+
+
+def command(
+    output: Annotated[
+        str,
+        Option("--output", "-o", metavar="PREFIX", help="Writes PREFIX.train.conllu and so on."),
+    ],
+    text: Input = "-",
+    ratios: Annotated[
+        str | None, Option(metavar="LIST", help="Train, dev if any, and test; by default 80,20.")
+    ] = None,
+    folds: Annotated[
+        int | None,
+        Option(min=2, max=100, metavar="K", help="A train and a test file for each fold."),
+    ] = None,
+    sizes: Annotated[
+        str | None, Option(metavar="LIST", help="Nested samples of so many words, such as 500,2k.")
+    ] = None,
+    encoding: Encoding = "utf-8",
+    seed: Seed = 0,
+    quiet: Quiet = False,
+) -> None:
+    """Split a corpus by sentence, at random: by ratios, into folds or into nested samples.
+
+    \b
+    Example:
+      lrtag split corpus.conllu --ratios 80,10,10 -o corpus
+    """
+    from lrtag.formats.streams import Source
+    from lrtag.recipes.splitting import Splitting, split_file
+
+    if sum(option is not None for option in (ratios, folds, sizes)) > 1:
+        raise UsageError("Give only one of --ratios, --folds and --sizes.")
+    try:
+        shares = [float(ratio) for ratio in (ratios or "80,20").replace(":", ",").split(",")]
+    except ValueError:
+        raise UsageError("--ratios takes numbers, such as 80,10,10.") from None
+    split_file(Source(text, encoding), output, Splitting(shares, folds, sizes_in(sizes), seed))

@@ -1,0 +1,68 @@
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from lrtag.choices import PosPlace, RnnInputs
+from lrtag.cli.models import train_and_save
+from lrtag.cli.options import DeviceName, Encoding, FieldName, ModelOutput, Quiet, Seed, Threads
+
+
+def command(
+    output: ModelOutput,
+    cooc: Annotated[str, Option(metavar="FILE", help="The code, from encode-cooc.")],
+    source: Annotated[str, Argument(metavar="SRC", help="Annotated CoNLL-U.")] = "-",
+    lang: Annotated[
+        str | None, Option(metavar="NAME", help="SRC's language; by default the code's first.")
+    ] = None,
+    pos: Annotated[
+        PosPlace | None, Option(case_sensitive=False, help="Take each word's UPOS at this layer.")
+    ] = None,
+    pos_tags: Annotated[
+        Literal["17", "12"] | None, Option(help="UD's tags (default), or Petrov's (published).")
+    ] = None,
+    published: Annotated[
+        bool,
+        Option("--published", help="RNN-SST: binary inputs, one direction, no spelling, SGD."),
+    ] = False,
+    inputs: Annotated[
+        RnnInputs | None,
+        Option(
+            help="A word's code, that at unit length, or (default) the source words most like it."
+        ),
+    ] = None,
+    bidirectional: Annotated[
+        bool | None, Option("--bidirectional/--unidirectional", help="Read both ways (default).")
+    ] = None,
+    spelling: Annotated[
+        bool | None,
+        Option(
+            "--spelling/--no-spelling",
+            help="Give rare and new words a vector by spelling (default).",
+        ),
+    ] = None,
+    dev: Annotated[
+        str | None, Option(metavar="FILE", help="Stop early by this, not by 5% of SRC.")
+    ] = None,
+    field: FieldName = "upos",
+    encoding: Encoding = "utf-8",
+    device: DeviceName = "auto",
+    seed: Seed = 0,
+    threads: Threads = 0,
+    quiet: Quiet = False,
+) -> None:
+    """Train one network on the source side that tags every language of the code.
+
+    \b
+    Example:
+      lrtag train-rnn nt.en.conllu --cooc cooc.npy -o rnn.lrtag
+    """
+    from lrtag.fields import Field
+    from lrtag.formats.streams import Source, one_stdin, optional_source
+    from lrtag.recipes.rnn import RnnTraining, train_files
+
+    one_stdin([source, cooc, dev])
+    files = Source(source, encoding), optional_source(dev, encoding), Source(cooc)
+    petrov = None if pos_tags is None else pos_tags == "12"
+    variant = published, inputs, bidirectional, spelling, pos, petrov
+    how = RnnTraining(Field.named(field), lang, *variant, seed, threads)
+    train_and_save(lambda: train_files(*files, how), output)

@@ -1,0 +1,35 @@
+"""The tagsets that lrtag knows by name."""
+
+UD_TAGS = frozenset(
+    {"ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"}
+    | {"PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"}
+)
+
+# Onto the 12 tags of Petrov et al. (2012). The map is model-labelled, and approximate.
+UD_TO_PETROV = {tag: tag for tag in UD_TAGS} | {
+    "AUX": "VERB",
+    "CCONJ": "CONJ",
+    "INTJ": "X",
+    "PART": "PRT",
+    "PROPN": "NOUN",
+    "PUNCT": ".",
+    "SCONJ": "CONJ",
+    "SYM": "X",
+}
+
+_NOUNS = (
+    "Tops act animal artifact attribute body cognition communication event feeling food group "
+    "location motive object person phenomenon plant possession process quantity relation shape "
+    "state substance time"
+)
+_VERBS = (
+    "body change cognition communication competition consumption contact creation emotion motion "
+    "perception possession social stative weather"
+)
+# WordNet's lexicographer files, by number. Those of nouns and verbs are the supersenses.
+LEXICOGRAPHER_FILES = (
+    *("adj.all", "adj.pert", "adv.all"),
+    *(f"noun.{name}" for name in _NOUNS.split()),
+    *(f"verb.{name}" for name in _VERBS.split()),
+    "adj.ppl",
+)
