@@ -8,12 +8,21 @@ from benchmarks.harness import Bench
 
 SUITES = {
     "tagging": "tagging:accuracy",
+    "alsatian": "tagging:alsatian",
+    "encoder": "tagging:encoder",
     "tagging-speed": "tagging:speed",
     "alignment": "alignment:accuracy",
     "alignment-speed": "alignment:speed",
     "embeddings": "embeddings:accuracy",
     "embeddings-cap": "embeddings:cap",
     "embeddings-speed": "embeddings:speed",
+    "transfer": "transfer:accuracy",
+    "transfer-speed": "transfer:speed",
+    "supersenses": "supersenses:accuracy",
+    "selection": "workbench:selection",
+    "suspects": "workbench:suspects",
+    "tokenizing": "workbench:tokenizing",
+    "commands": "commands:scaling",
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -54,11 +54,17 @@ class Bench:
     def best_of(self, runs: int, template: str, *values: object) -> Cost:
         return min(self.run(template, *values) for _ in range(runs))
 
+    def made(self, name: str, template: str, *values: object) -> Path:
+        """A file that suites share, written by a line that ends in `-o`. Never for a time."""
+        if not (self.work / name).exists():
+            self.run(template + " {}", *values, name)
+        return self.work / name
+
     def score(self, arguments: str, *values: object) -> dict[str, Any]:
         self.run(f"lrtag eval --json -o score.json {arguments}", *values)
         return json.loads((self.work / "score.json").read_text())
 
-    def accuracy(self, gold: Path, predicted: str, field: str = "upos") -> float:
+    def accuracy(self, gold: Path, predicted: object, field: str = "upos") -> float:
         return 100 * self.score("{} {} --field {}", gold, predicted, field)["accuracy"]
 
     def plain(self, path: Path) -> Path:
@@ -93,6 +99,11 @@ class Bench:
         print(text)
         section = re.compile(f"(<!-- {name} -->\n).*?(<!-- end -->)", re.DOTALL)
         PAGE.write_text(section.sub(lambda found: found[1] + text + found[2], PAGE.read_text()))
+
+
+def word_rows(path: Path) -> list[list[str]]:
+    rows = (line.split("\t") for line in path.read_text().split("\n"))
+    return [cells for cells in rows if cells[0].isdigit()]
 
 
 def markdown(table: Table) -> str:

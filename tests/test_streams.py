@@ -52,7 +52,7 @@ def test_other_encodings_are_read_when_named(encoding):
 def test_paths_that_cannot_be_used(write):
     write("in", "a\n")
     assert "No such file" in refused("convert", "absent")
-    assert "Is a directory" in refused("convert", ".")
+    assert "Is a directory" in refused("check", ".")
     assert "absent/out: cannot write" in refused("convert", "in", "-o", "absent/out")
     assert "not a text encoding" in refused("convert", "in", "--encoding", "hex", status=2)
     assert "Only one input" in refused("eval", "-", "-", status=2)
@@ -102,7 +102,7 @@ def test_a_signal_during_training_leaves_the_earlier_model(write, number):
         signal.signal(number, signal.SIG_DFL)
 
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=hear) as process:
-        next(line for line in process.stderr if "teacher" in line)
+        next(line for line in process.stderr if "Training" in line)
         process.send_signal(number)
         rest = process.stderr.read()
     assert process.returncode == 128 + number

@@ -91,7 +91,7 @@ def train_files(source: Source, dev: Source | None, code_file: Source, how: RnnT
             training, held_out, how.field, code, language, variant, rng, how.threads
         )
     files = [source, code_file, *filter(None, [dev])]
-    model = Pipeline(tagger).stored().made_from(files, seed=how.seed, **vars(variant))
+    model = Pipeline(tagger).stored().made_from(files, seed=how.seed, variant=vars(variant))
     return Built(model, {"annotated": int(annotated.annotation.known.sum())})
 
 

@@ -1,0 +1,56 @@
+"""Every command, from files and pipes, and the Python API: tiny, usual and tenfold input."""
+
+import random
+
+from benchmarks import tagging
+from benchmarks.harness import Bench, Table
+
+API = (
+    "import lrtag, sys; "
+    "lrtag.load('model').tag_sentences(line.split() for line in open(sys.argv[1]))"
+)
+# In order: later lines read what earlier ones wrote. $t is text, and $c is the same text, tagged.
+COMMANDS = {
+    "`tag`": "lrtag tag -m model $t -o $c",
+    "`tag`, CoNLL-U in a pipe": "cat $c | lrtag tag -m model > /dev/null",
+    "`tag`, one-word sentences": "tr ' ' '\\n' < $t | lrtag tag -m model > /dev/null",
+    "`tag`, 5,000-word sentences": "lrtag tag -m model $t.long > /dev/null",
+    "`tag`, all words different": "lrtag tag -m model $t.types > /dev/null",
+    "`Model.tag_sentences`": f'python -c "{API}" $t',
+    "`tokenize`": "lrtag tokenize $t > /dev/null",
+    "`convert --to text`": "lrtag convert $c --to text > /dev/null",
+    "`convert --to csv`": "lrtag convert $c --to csv > table.csv",
+    "`convert`, from CSV": "lrtag convert table.csv > /dev/null",
+    "`check`": "lrtag check $c",
+    "`eval --html`": "lrtag eval $c $c --html report.html > /dev/null",
+    "`split`": "lrtag split $c -o part",
+    "`select`": "lrtag select -m model $t --words 200 > /dev/null",
+    "`segment`": "lrtag segment $t > morphs.conllu",
+    "`extract-cues`": "lrtag extract-cues morphs.conllu > cues",
+    "`train-mse`": "lrtag train-mse cues -o mse.npy",
+    "`mimick`": "lrtag mimick mse.npy --words $t -o more.npy",
+    "`encode-cooc`": "lrtag encode-cooc a=$c b=$t -o cooc.npy",
+    "`train-tagger --arch tnt`": "lrtag train-tagger $c --arch tnt -o tnt",
+    "`tag` with TnT": "lrtag tag -m tnt $t > /dev/null",
+}
+
+
+def scaling(bench: Bench) -> list[Table]:
+    bench.run("cp {} model", tagging.model(bench, "sme", "train"))
+    lines = bench.plain(bench.data / "pos" / "sme" / "raw.txt.xz").read_text().split("\n")[:-1]
+    sizes = {"200 words": 10_000, "200k words": 10, "2M words": 1}
+    rows = [[name] for name in COMMANDS]
+    for every in sizes.values():
+        text, rng = "\n".join(lines[::every]) + "\n", random.Random(0)
+        words = text.split()
+        long = (" ".join(words[n : n + 5000]) + "\n" for n in range(0, len(words), 5000))
+        novel = (word + "".join(rng.choices("aeiklmnost", k=6)) for word in words)
+        (bench.work / "text").write_text(text)
+        (bench.work / "text.long").write_text("".join(long))
+        (bench.work / "text.types").write_text(
+            "".join(w + rng.choice("\n" + " " * 12) for w in novel)
+        )
+        for row, line in zip(rows, COMMANDS.values(), strict=True):
+            seconds, memory = bench.run("t=text c=tagged.conllu; " + line)
+            row.append(f"{seconds:.1f} s, {memory:.0f} MiB")
+    return [[["North Sami", *sizes], *rows]]

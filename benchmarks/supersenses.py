@@ -1,0 +1,56 @@
+"""Supersenses: English from SemCor and WordNet, then Italian and French from parallel text."""
+
+import lzma
+import os
+
+from benchmarks.harness import Bench, Table
+
+WORDNET = os.environ.get("WNSEARCHDIR", "/usr/share/wordnet")
+BUILD = "lrtag build --field Supersense "
+
+
+def hold_out_documents(bench: Bench) -> None:
+    """Every tenth document of SemCor goes to `held-out.conllu`, and the rest to `semcor.conllu`."""
+    with lzma.open(bench.data / "sst" / "semcor.en.conllu.xz", "rt", encoding="utf-8") as file:
+        sentences = file.read().split("\n\n")[:-1]
+    numbers: dict[str, int] = {}
+    parts: dict[str, list[str]] = {"semcor": [], "held-out": []}
+    for sentence in sentences:
+        number = numbers.setdefault(sentence.partition(".")[0], len(numbers))
+        parts["held-out" if number % 10 == 9 else "semcor"].append(sentence + "\n\n")
+    for name, part in parts.items():
+        (bench.work / f"{name}.conllu").write_text("".join(part))
+
+
+def row(bench: Bench, name: str, model: str, nouns: str, whole: object | None) -> list[str]:
+    def score(gold: object, options: str = "") -> dict:
+        # The gold's POS tags are taken out, so that the model supplies its own.
+        words = "lrtag convert {} | awk -F '\t' -v 'OFS=\t' 'NF == 10 {{ $4 = \"_\" }} 1'"
+        bench.run(words + " | lrtag tag -m {} > pred.conllu", gold, model)
+        return bench.score("{} pred.conllu --field Supersense " + options, gold)
+
+    test = bench.data / "sst" / "test" / f"semeval2013.{nouns}.conllu.xz"
+    figures = [score(test, "--labelled-only")["accuracy"]]
+    if whole:
+        full = score(whole)
+        figures += [full["f1"], 1 - full["catch_all"]["accuracy"]]
+    return [name, *(f"{100 * figure:.1f}" for figure in figures), "", ""][:4]
+
+
+def accuracy(bench: Bench) -> list[Table]:
+    folder = bench.data / "sst"
+    hold_out_documents(bench)
+    lexicon = bench.made("wordnet.tsv", "lrtag convert {} -o", WORDNET)
+    bench.made("en.sst", BUILD + "--gold semcor.conllu --lexicon {} -o", lexicon)
+    for language in ("it", "fr"):
+        english, target = (folder / "parallel" / f"en-{language}.{x}.xz" for x in ("en", language))
+        line = "lrtag tag -m en.sst {} | " + BUILD + "--source - --target {} -o {}"
+        bench.run(line, english, target, f"{language}.sst")
+    header = ["", "SemEval-2013 nouns", "F1 on fully labelled text", "catch-all given a class"]
+    pmb = folder / "pmb-en-it" / "test.conllu.xz"
+    rows = [
+        row(bench, "English (held-out SemCor)", "en.sst", "en", "held-out.conllu"),
+        row(bench, "Italian (PMB)", "it.sst", "it", pmb),
+        row(bench, "French", "fr.sst", "fr", None),
+    ]
+    return [[header, *rows]]
