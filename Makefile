@@ -1,13 +1,14 @@
 SHELL := bash
 .SHELLFLAGS := -eu -o pipefail -c
 .DELETE_ON_ERROR:
-.PHONY: install demo test lint bench completions clean
+.PHONY: install demo test lint bench completions reference clean
 
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 DATA ?= ../shared/data
 SUITES ?=
+COMPLETIONS ?= completions
 TORCH := torch==2.13.0
 EXAMPLE := examples/afrikaans
 
@@ -34,7 +35,7 @@ demo: $(VENV)/.installed
 	$(BIN)/lrtag eval $(EXAMPLE)/test.conllu build/af.conllu --train $(EXAMPLE)/train.conllu
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n 2 --dist loadfile
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check
@@ -46,9 +47,12 @@ bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks --data $(DATA) $(SUITES)
 
 completions: $(VENV)/.installed
-	_LRTAG_COMPLETE=source_bash $(BIN)/lrtag > completions/lrtag.bash
-	_LRTAG_COMPLETE=source_zsh $(BIN)/lrtag | sed '/./,$$!d' > completions/_lrtag
-	_LRTAG_COMPLETE=source_fish $(BIN)/lrtag > completions/lrtag.fish
+	_LRTAG_COMPLETE=source_bash $(BIN)/lrtag > $(COMPLETIONS)/lrtag.bash
+	_LRTAG_COMPLETE=source_zsh $(BIN)/lrtag | sed '/./,$$!d' > $(COMPLETIONS)/_lrtag
+	_LRTAG_COMPLETE=source_fish $(BIN)/lrtag > $(COMPLETIONS)/lrtag.fish
+
+reference: $(VENV)/.installed
+	$(BIN)/python docs/reference.py > docs/commands.md
 
 clean:
 	rm -rf build $(VENV) *.egg-info

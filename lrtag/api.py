@@ -19,7 +19,7 @@ from lrtag.formats.streams import Chunk, Source, StrPath
 from lrtag.recipes import build as building
 from lrtag.recipes.tagging import Tagging, reader_for, steps_for
 from lrtag.sentences import FEATS, MISC
-from lrtag.taggers.base import decode
+from lrtag.taggers.base import annotate
 from lrtag.taggers.storage import Pipeline
 from lrtag.threads import granted
 
@@ -93,7 +93,7 @@ class Model:
             raise UsageError(
                 "This model takes UPOS tags: give tag_token_lists words that have them."
             )
-        return pick(tagger.labels, decode(tagger, corpus, self._threads)[0])
+        return pick(tagger.labels, annotate(tagger, corpus, self._threads).tags)
 
 
 def _set_label(token: conllu.Token, field: Field, label: str) -> None:

@@ -8,6 +8,7 @@ from lrtag.formats.streams import Source
 
 ROOT = Path(__file__).resolve().parent.parent
 EXAMPLE = ROOT / "examples" / "afrikaans"
+STORED = ROOT / "tests" / "stored" / "format-1"
 SHARED = ROOT.parent / "shared"
 BIN = Path(sys.executable).parent
 ENVIRONMENT = {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}

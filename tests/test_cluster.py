@@ -20,7 +20,9 @@ def test_the_workflow_takes_both_routes_and_paths_stay_text(write, tmp_path):
     shutil.copytree(EXAMPLE, tmp_path / odd)
     table = (ROOT / "examples" / "cluster" / "languages.tsv").read_text()
     write("languages.tsv", table.replace("../afrikaans", odd).replace("\n", "\r\n"))
-    run = f"snakemake -s {ROOT}/examples/cluster/Snakefile -c2 --config table=languages.tsv shards=2"
+    run = (
+        f"snakemake -s {ROOT}/examples/cluster/Snakefile -c2 --config table=languages.tsv shards=2"
+    )
     shell(run)
     results = tmp_path / "results"
     _, *rows = (line.split("\t") for line in (results / "scores.tsv").read_text().splitlines())

@@ -19,7 +19,9 @@ TAGS = RNG.choice(["NOUN", "VERB"], len(WORDS))
 def tiny_encoder(folder, knows_tags):
     """A BERT whose embeddings tell each word's tag, or nothing at all."""
     vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS]
-    transformers.BertTokenizer({word: n for n, word in enumerate(vocabulary)}).save_pretrained(folder)
+    transformers.BertTokenizer({word: n for n, word in enumerate(vocabulary)}).save_pretrained(
+        folder
+    )
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
     config = transformers.BertConfig(
         vocab_size=len(vocabulary), num_hidden_layers=2, max_position_embeddings=16, **sizes
@@ -66,7 +68,9 @@ def test_a_long_sentence_is_windowed_and_every_word_gets_its_own_vector(tmp_path
 
 def test_pickled_weights_are_never_loaded(tmp_path):
     folder = tiny_encoder(tmp_path, knows_tags=False)
-    torch.save(transformers.AutoModel.from_pretrained(folder).state_dict(), tmp_path / "pytorch_model.bin")
+    torch.save(
+        transformers.AutoModel.from_pretrained(folder).state_dict(), tmp_path / "pytorch_model.bin"
+    )
     (tmp_path / "model.safetensors").unlink()
     with pytest.raises(DataError, match="safetensors"):
         PretrainedEncoder(folder, threads=1)

@@ -26,7 +26,7 @@ def read(text):
         "Die/DET hond/NOUN blaf/VERB ./PUNCT\nHy/PRON ,/PUNCT sê/VERB !/PUNCT\n",
         "\ufeffField notes, May;\r\n;\r\nWord;POS\r\nDie;det\r\nhond; Noun \r\nblaf;verb\r\n"
         ".;punct\r\n;\r\n;\r\nHy;pron\r\n,;punct\r\nsê ;verb\r\n!;punct\r\n;\r\n",
-        'Sentence,Token,Tag,\n1,Die,DET,\n1,hond,NOUN,\n,,,\n1,blaf,VERB,\n1,.,PUNCT,\n2,Hy,PRON,\n'
+        "Sentence,Token,Tag,\n1,Die,DET,\n1,hond,NOUN,\n,,,\n1,blaf,VERB,\n1,.,PUNCT,\n2,Hy,PRON,\n"
         '2,",",PUNCT,\n2,sê,VERB,\n2,!,PUNCT,\n',
     ],
 )
@@ -34,7 +34,10 @@ def test_tables_as_people_save_them_read_like_conllu(text):
     assert read(text) == CLEAN
 
 
-@given(st.lists(st.lists(st.sampled_from(FORMS), min_size=1, max_size=4), min_size=1, max_size=3), st.sampled_from(",\t"))
+@given(
+    st.lists(st.lists(st.sampled_from(FORMS), min_size=1, max_size=4), min_size=1, max_size=3),
+    st.sampled_from(",\t"),
+)
 def test_forms_stay_text_and_come_back(sentences, separator):
     text = "".join(
         "# text = a, b\n# note\n"

@@ -1,6 +1,7 @@
 import json
 import random
 import unicodedata
+from itertools import pairwise
 
 import pytest
 from helpers import EXAMPLE, chopped, column, conllu_of, lrtag, row, shell
@@ -16,7 +17,9 @@ from lrtag.text.tokenizer import Tokenizer
 DU = "2-3\tdu" + "\t_" * 8 + "\n"
 FRENCH = conllu_of(
     "L'/DET ami/NOUN de/ADP M./NOUN Roy/PROPN dort/VERB -il/PRON aujourd'hui/ADV ?/PUNCT"
-) + (row(1, "Chat", "NOUN") + DU + row(2, "de", "ADP") + row(3, "le", "DET") + row(4, "roi", "NOUN"))
+) + (
+    row(1, "Chat", "NOUN") + DU + row(2, "de", "ADP") + row(3, "le", "DET") + row(4, "roi", "NOUN")
+)
 
 
 def tokenized(text, tokenizer=None, size=1 << 19):
@@ -27,13 +30,16 @@ def tokenized(text, tokenizer=None, size=1 << 19):
 def shown(text, tokenizer=None):
     (found,) = tokenized(text, tokenizer)
     ends = found.offsets.tolist()
-    return " // ".join(" ".join(found.forms[a:b]) for a, b in zip(ends, ends[1:], strict=False))
+    return " // ".join(" ".join(found.forms[a:b]) for a, b in pairwise(ends))
 
 
 @pytest.mark.parametrize(
     ("text", "wanted"),
     [
-        ('He said: "Go." Then (at 3.30) we went...', 'He said : " Go . " // Then ( at 3.30 ) we went ...'),
+        (
+            'He said: "Go." Then (at 3.30) we went...',
+            'He said : " Go . " // Then ( at 3.30 ) we went ...',
+        ),
         ("Ọ̀rọ̀ náà, bɛ́ na'a.", "Ọ̀rọ̀ náà , bɛ́ na'a ."),
         ("यह घर है। वह पेड़ है।", "यह घर है । // वह पेड़ है ।"),
         ("ይህ ቤት ነው። ያ ዛፍ ነው።", "ይህ ቤት ነው ። // ያ ዛፍ ነው ።"),

@@ -1,5 +1,6 @@
 """The entry point. Commands import what they need when they run, so that `--help` is instant."""
 
+import ctypes
 import os
 import signal
 import sys
@@ -99,7 +100,16 @@ def _stop(number: int, frame: FrameType | None) -> NoReturn:
     raise _Stopped(number)
 
 
+def _keep_freed_memory() -> None:
+    """glibc gives large arrays back to the system, and the page faults then slow every step."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
+        mallopt(trim_threshold, 256 << 20)
+        mallopt(mmap_threshold, 32 << 20)
+
+
 def main() -> None:
+    _keep_freed_memory()
     # lrtag threads over tasks itself; idle BLAS and OpenMP pools would only spin.
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
     if hasattr(signal, "SIGPIPE"):

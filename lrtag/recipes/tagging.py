@@ -106,10 +106,12 @@ class Tagging:
                 corpus = replace(corpus, pos=Annotation.of_values(POS.read(sentences)))
                 if not (corpus.pos and corpus.pos.labels):
                     raise documents.lacks_pos(sentences.file)
-            tags, confidences = decode(tagger, corpus)
-            tagged = tagger.field.write(sentences, pick(tagger.labels, tags))
             if self.confidence:
+                tags, confidences = decode(tagger, corpus)
+                tagged = tagger.field.write(sentences, pick(tagger.labels, tags))
                 tagged = tagger.field.write_confidence(tagged, confidences)
+            else:
+                tagged = tagger.field.write(sentences, annotate(tagger, corpus).values())
             sentences = tagged if wanted is None else sentences.where(wanted, tagged)
         return sentences
 

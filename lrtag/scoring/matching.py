@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrtag.arrays import Bools, Ints, lookup, offsets_of, pick
+from lrtag.arrays import Ints, lookup, offsets_of, pick
 from lrtag.corpus import positions
 from lrtag.errors import DataError, quoted
 from lrtag.formats.documents import Document
@@ -40,11 +40,15 @@ class _Spans:
         self.text = "".join(pick(forms, tokens.ids))
         self.tokens = offsets_of(np.array(list(map(len, forms)))[tokens.ids])
         self.sentences = self.tokens[tokens.offsets]
-        self.starts, self.ends = (
-            np.repeat(at, sizes) for at in (self.tokens[:-1], self.tokens[1:])
-        )
-        self.in_range: Bools = np.repeat(sizes > 1, sizes)
+        self.starts: list[int] = np.repeat(self.tokens[:-1], sizes).tolist()
+        self.ends: list[int] = np.repeat(self.tokens[1:], sizes).tolist()
+        self.in_range: list[bool] = np.repeat(sizes > 1, sizes).tolist()
         self.words = document.corpus.mapped(lambda form: _without_spaces(form).lower())
+
+    def is_within(self, word: int, end: int) -> bool:
+        if word == len(self.starts):
+            return False
+        return self.starts[word] < end if self.in_range[word] else self.ends[word] <= end
 
 
 def match(gold: Document, predicted: Document) -> Matching:
@@ -54,10 +58,7 @@ def match(gold: Document, predicted: Document) -> Matching:
     a, b = _Spans(gold), _Spans(predicted)
     if a.text != b.text:
         raise _first_difference(gold, predicted, a, b)
-    partners = np.minimum(np.searchsorted(b.starts, a.starts), len(b.starts) - 1)
-    alike = (b.starts[partners] == a.starts) & (b.ends[partners] == a.ends)
-    partners[~alike | a.in_range | b.in_range[partners]] = -1
-    _match_around_ranges(a, b, partners)
+    partners = _partners(a, b)
     segmentation = {
         "words": Overlap(int((partners >= 0).sum()), ours.size, theirs.size),
         "tokens": _same_stretches(a.tokens, b.tokens),
@@ -72,29 +73,37 @@ def _same_stretches(gold: Ints, predicted: Ints) -> Overlap:
     return Overlap(int(correct.sum()), len(gold) - 1, len(predicted) - 1)
 
 
-def _match_around_ranges(a: _Spans, b: _Spans, partners: Ints) -> None:
-    """Where multiword tokens overlap, words are matched by their forms."""
-    ranges = {
-        (s, e)
-        for x in (a, b)
-        for s, e in zip(x.starts[x.in_range], x.ends[x.in_range], strict=True)
-    }
-    stretches: list[list[int]] = []
-    for start, end in sorted(ranges):
-        if stretches and start < stretches[-1][1]:
-            stretches[-1][1] = max(stretches[-1][1], end)
+def _partners(a: _Spans, b: _Spans) -> Ints:
+    """Words match if they have the same characters; around multiword tokens, by their forms."""
+    partners, i, j = np.full(len(a.starts), -1), 0, 0
+    ours, theirs = a.words.ids, positions(a.words.types, b.words.types)[b.words.ids]
+    while i < len(a.starts) and j < len(b.starts):
+        if a.in_range[i] or b.in_range[j]:
+            mine, other = _around_ranges(a, b, i, j)
+            forms = ours[mine[:_LONGEST_SPAN]].tolist(), theirs[other[:_LONGEST_SPAN]].tolist()
+            for m, n in _common_subsequence(*forms):
+                partners[mine[m]] = other[n]
+            i, j = mine.stop, other.stop
+        elif a.starts[i] == b.starts[j] and a.ends[i] == b.ends[j]:
+            partners[i], i, j = j, i + 1, j + 1
         else:
-            stretches.append([start, end])
-    theirs = positions(a.words.types, b.words.types)[b.words.ids]
-    for start, end in stretches:
-        mine, other = (
-            range(np.searchsorted(x.starts, start), np.searchsorted(x.ends, end, "right"))[
-                :_LONGEST_SPAN
-            ]
-            for x in (a, b)
-        )
-        for i, j in _common_subsequence(a.words.ids[mine].tolist(), theirs[other].tolist()):
-            partners[mine[i]] = other[j]
+            i, j = (i + 1, j) if a.starts[i] <= b.starts[j] else (i, j + 1)
+    return partners
+
+
+def _around_ranges(a: _Spans, b: _Spans, i: int, j: int) -> tuple[range, range]:
+    """Each side's words up to the end of the overlapping multiword tokens that begin here."""
+    if a.in_range[i]:
+        end, j = a.ends[i], j + (not b.in_range[j] and b.starts[j] < a.starts[i])
+    else:
+        end, i = b.ends[j], i + (a.starts[i] < b.starts[j])
+    first = i, j
+    while a.is_within(i, end) or b.is_within(j, end):
+        if i < len(a.starts) and (j == len(b.starts) or a.starts[i] <= b.starts[j]):
+            end, i = max(end, a.ends[i] * a.in_range[i]), i + 1
+        else:
+            end, j = max(end, b.ends[j] * b.in_range[j]), j + 1
+    return range(first[0], i), range(first[1], j)
 
 
 def _common_subsequence(a: list[int], b: list[int]) -> list[tuple[int, int]]:

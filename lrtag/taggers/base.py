@@ -18,8 +18,13 @@ _MAX_CELLS = 2_000_000
 
 
 class Prediction(NamedTuple):
-    probabilities: Floats  # (words, labels)
+    scores: Floats  # (words, labels)
     best: Ints  # the best sequence, which need not follow each word's most probable label
+    normalise: Callable[[Floats], Floats] = np.asarray  # only if asked: plain tagging needs none
+
+    @property
+    def probabilities(self) -> Floats:
+        return self.normalise(self.scores)
 
 
 class Tagger(Protocol):
@@ -70,14 +75,15 @@ def decode(tagger: Tagger, corpus: Corpus, threads: int = 1) -> tuple[Ints, Floa
     """Each word's tag, and that tag's probability."""
 
     def best(prediction: Prediction) -> tuple[Ints, Floats]:
-        probabilities, tags = prediction
-        return tags, probabilities[np.arange(len(tags)), tags]
+        tags = prediction.best
+        return tags, prediction.probabilities[np.arange(len(tags)), tags]
 
     return map_parts(best, tagger, corpus, threads)
 
 
 def annotate(tagger: Tagger, corpus: Corpus, threads: int = 1) -> Annotation:
-    return Annotation(tagger.labels, decode(tagger, corpus, threads)[0])
+    tags, _ = map_parts(lambda found: (found.best, np.empty(0)), tagger, corpus, threads)
+    return Annotation(tagger.labels, tags)
 
 
 def probabilities(tagger: Tagger, corpus: Corpus) -> Floats:
@@ -85,7 +91,7 @@ def probabilities(tagger: Tagger, corpus: Corpus) -> Floats:
 
 
 def accuracy(tagger: Tagger, gold: Labelled) -> float:
-    right = decode(tagger, gold.corpus)[0] == gold.annotation.tags_in(tagger.labels)
+    right = annotate(tagger, gold.corpus).tags == gold.annotation.tags_in(tagger.labels)
     return float(right[gold.annotation.known].mean())
 
 

@@ -15,6 +15,8 @@ from lrtag.taggers.base import Prediction
 from lrtag.text.features import feature_rows, sum_rows
 from lrtag.vectors.embedder import Embedder
 
+SMOOTHING = 0.05
+
 
 @dataclass(frozen=True)
 class Encoder:
@@ -35,6 +37,7 @@ class BilstmTagger:
     encoder: Encoder
     output_weights: Floats  # (states + inputs, labels)
     output_bias: Floats
+    temperature: float
 
     @property
     def takes_pos(self) -> bool:
@@ -54,7 +57,13 @@ class BilstmTagger:
         inputs = np.hstack([vectors, spelt])
         scores = lstm.each_item(inputs, corpus.ids, corpus.offsets)
         scores += skip(inputs).take(corpus.ids, axis=0)
-        return Prediction(softmax(scores), scores.argmax(axis=1))
+        return Prediction(scores, scores.argmax(axis=1), self._calibrated)
+
+    def _calibrated(self, scores: Floats) -> Floats:
+        """Without the share that label smoothing spread over all labels, and at the temperature."""
+        smoothed = softmax(scores)
+        own = np.maximum(smoothed - SMOOTHING / len(self.labels), 1e-3 * smoothed + 1e-30)
+        return softmax(np.log(own) / self.temperature)
 
     def stored(self) -> Stored:
         arrays = {
@@ -62,8 +71,9 @@ class BilstmTagger:
             "output_weights": self.output_weights,
             "output_bias": self.output_bias,
         }
+        header = {"field": self.field.name, "labels": self.labels, "temperature": self.temperature}
         return (
-            Stored("bilstm", {"field": self.field.name, "labels": self.labels}, arrays)
+            Stored("bilstm", header, arrays)
             .including("vectors", self.encoder.embedder.stored())
             .including("network", Stored("weights", {}, self.encoder.weights))
         )
@@ -73,5 +83,5 @@ class BilstmTagger:
         header, arrays = stored.header, stored.arrays
         embedder = Embedder.restore(stored.part("vectors"))
         encoder = Encoder(embedder, arrays["features"], stored.part("network").arrays)
-        output = arrays["output_weights"], arrays["output_bias"]
+        output = arrays["output_weights"], arrays["output_bias"], float(header["temperature"])
         return cls(Field(header["field"]), header["labels"], encoder, *output)

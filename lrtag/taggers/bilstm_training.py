@@ -23,7 +23,7 @@ from lrtag.neural.layers import (
 )
 from lrtag.neural.training import Schedule, Validation, optimise
 from lrtag.taggers.base import accuracy
-from lrtag.taggers.bilstm import BilstmTagger, Encoder
+from lrtag.taggers.bilstm import SMOOTHING, BilstmTagger, Encoder
 from lrtag.taggers.targets import Targets
 from lrtag.text.features import count_features, feature_rows
 from lrtag.text.spelling import WHOLE_WORD, Spelling, normalised
@@ -32,9 +32,7 @@ from lrtag.vectors.hints import Hints
 
 HIDDEN, FEEDBACK = 96, 32
 SPELLING_DIM = 64
-_SMOOTHING = 0.05
 _RARITY = 0.7  # a feature seen n times is dropped with probability _RARITY / (n + _RARITY)
-_LEXICON_TRUST = 1.5
 _CONTEXT = 4  # words kept on each side of a label where few words have one
 _SPARSITY = 0.6
 _MIN_RAW_COUNT = 30
@@ -109,6 +107,9 @@ class _Network(nn.Module):
         load_weights(self, encoder.weights)
         self.keep = (seen / (seen + _RARITY)).astype(np.float32)
         self.keep[0] = 0
+        self.listed = slice(
+            encoder.embedder.dim, encoder.embedder.dim + len(encoder.embedder.hints.listed)
+        )
 
     def forward(self, words: _Words, noise: Noise, rng: np.random.Generator) -> tuple[Tensor, ...]:
         kept = rng.random(words.features.shape, np.float32) < self.keep[words.features]
@@ -120,6 +121,8 @@ class _Network(nn.Module):
             dropout(spelt.view(*words.gaps.shape, -1), noise.spelling, rng, whole=True),
         ]
         inputs = dropout(torch.cat(parts, dim=-1), noise.inputs, rng)
+        if self.listed.stop > self.listed.start:  # dropout would teach it to distrust the lexicon
+            inputs[..., self.listed] = tensor(words.vectors[..., self.listed])
         return dropout(self.lstm.states(inputs, words.gaps), noise.states, rng), inputs
 
 
@@ -209,7 +212,8 @@ def train(
     batchers = [Batcher(lesson.targets.corpus.offsets, lesson.targets.known) for lesson in lessons]
     network = _Network(encoder, texts[0].counts + 0.5 * bool(encoder.weights), rng)
     output = linear(2 * HIDDEN + network.inputs, len(labels), rng)
-    _trust_lexicon(output, labels, encoder.embedder)
+    hinted_columns = slice(2 * HIDDEN + encoder.embedder.dim, 2 * HIDDEN + encoder.embedder.width)
+    output.weight.data[:, hinted_columns] += torch.tensor(encoder.embedder.hints.trust(labels).T)
     if isinstance(start, BilstmTagger):
         inherit_labels(output, labels, start.labels, start.output_weights.T, start.output_bias)
 
@@ -220,16 +224,19 @@ def train(
         batches = [text.at(at, rng) for text, at in zip(texts, places, strict=True)]
         words = _Words(*(np.concatenate(parts, axis=1) for parts in zip(*batches, strict=True)))
         wanted = [
-            lesson.targets.dense(at, len(labels), _SMOOTHING)
+            lesson.targets.dense(at, len(labels), SMOOTHING)
             for lesson, at in zip(lessons, places, strict=True)
         ]
         targets = tensor(np.concatenate(wanted, axis=1))
         scores = output(torch.cat(network(words, noise, rng), dim=-1))
         return -(nn.functional.log_softmax(scores, dim=-1) * targets).sum() / words.gaps.size
 
+    # The less annotation, the more overconfident; this curve was fitted on six languages' dev data.
+    temperature = round(1 + 0.38 * (1000 / max(200, int(lessons[0].targets.known.sum()))) ** 0.3, 3)
+
     def tagger() -> BilstmTagger:
         trained, layer = replace(encoder, weights=weights_of(network)), weights_of(output)
-        return BilstmTagger(field, labels, trained, layer["weight"].T, layer["bias"])
+        return BilstmTagger(field, labels, trained, layer["weight"].T, layer["bias"], temperature)
 
     validation = None
     if dev is not None:
@@ -249,11 +256,3 @@ def averaged(taggers: Sequence[BilstmTagger]) -> BilstmTagger:
         output_weights=np.mean([tagger.output_weights for tagger in taggers], axis=0),
         output_bias=np.mean([tagger.output_bias for tagger in taggers], axis=0),
     )
-
-
-@torch.no_grad()
-def _trust_lexicon(output: nn.Linear, labels: list[str], embedder: Embedder) -> None:
-    """A listed label counts for itself from the start, also where the gold has few examples."""
-    for column, label in enumerate(embedder.hints.listed, 2 * HIDDEN + embedder.dim):
-        if label in labels:
-            output.weight[labels.index(label), column] += _LEXICON_TRUST

@@ -73,7 +73,7 @@ class ElmanTagger:
         inputs = np.hstack([vectors, shapes_of(spelling)])
         second = first.each_item(inputs, corpus.ids, corpus.offsets) + to_h2(inputs)[corpus.ids]
         scores = output(logistic(second)) + to_y(inputs)[corpus.ids]
-        return Prediction(softmax(scores), scores.argmax(axis=1))
+        return Prediction(scores, scores.argmax(axis=1), softmax)
 
     def stored(self) -> Stored:
         header = {"field": self.field.name, "labels": self.labels, "languages": [*self.languages]}

@@ -198,7 +198,7 @@ def train(
     size = source.corpus.size
     if variant.sgd:
         rows = int(np.clip(size // (400 * WIDTH), 2, 64))
-        epoch = max(20, size // (rows * WIDTH))
+        epoch = max(100, size // (rows * WIDTH))
         schedule = Schedule(_EPOCHS * epoch, _SGD_RATE, one_cycle=False, clip=1.0, sgd=True)
         patience = 2
     else:

@@ -51,6 +51,9 @@ def train(
     network.dense = dense = nn.Parameter(
         torch.zeros(len(VECTOR_WINDOW) * embedder.width, len(labels))
     )
+    dense.data[embedder.dim : embedder.width] = (
+        torch.tensor(embedder.hints.trust(labels)) / _VECTOR_SCALE
+    )
 
     def loss(rng: np.random.Generator) -> Tensor:
         batch = rng.integers(len(active), size=_BATCH)

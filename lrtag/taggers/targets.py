@@ -10,7 +10,7 @@ from lrtag.corpus import UNKNOWN, Corpus, Labelled
 from lrtag.taggers.base import Tagger, map_parts
 
 _TOP = 4
-_SHARPENING = 1.5  # a teacher's probabilities are raised to this power
+_SHARPENING = 2.0  # a teacher's probabilities are raised to this power
 
 
 @dataclass(frozen=True)

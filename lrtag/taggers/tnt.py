@@ -53,7 +53,8 @@ class TntTagger:
             listed = self.lexicon.rows_of(Corpus.of_sentences([[word] for word in corpus.types]))
             columns = positions(self.lexicon.labels, self.labels)
             weights = self.lexicon.table[listed][:, columns] * (columns >= 0)
-            guesses = np.where((words < 0)[:, None], guesses * (weights + _UNLISTED), guesses)
+            fitting = (guesses + self.priors / 10) * weights + _UNLISTED * guesses
+            guesses = np.where((words < 0)[:, None], fitting, guesses)
         emit, allowed = (guesses / self.priors)[corpus.ids], candidates(guesses)[corpus.ids]
         return self.histories.decode(emit, allowed, corpus.offsets, normalise=False)
 

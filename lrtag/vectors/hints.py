@@ -16,6 +16,7 @@ from lrtag.text.spelling import Spelling
 
 _LONGEST_ENTRY = 4  # words
 _JOINER = np.uint64(0xBF58476D1CE4E5B9)
+_TRUST = 1.5
 _STRENGTH = 2.0  # beside a vector's entries, whose mean square is one
 
 
@@ -92,6 +93,12 @@ class Hints:
     @property
     def width(self) -> int:
         return len(self.listed) + len(self.pos)
+
+    def trust(self, labels: Sequence[str]) -> Floats:
+        """(width, labels) weights to start from: a listed label counts for itself, also where the
+        gold has few examples."""
+        columns = np.append(positions(labels, self.listed), [-1] * len(self.pos))
+        return (columns[:, None] == np.arange(len(labels))) * np.float32(_TRUST)
 
     def read(self, corpus: Corpus) -> tuple[Corpus, Floats]:
         """The corpus with a type for each distinct form and hint, and each type's hints.
