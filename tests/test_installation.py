@@ -47,10 +47,9 @@ def test_a_missing_extra_names_the_install_command():
 
 
 def test_the_completions_are_current(tmp_path):
-    shell(
-        f"mkdir {tmp_path}/completions; make -s -C {ROOT} completions COMPLETIONS={tmp_path}/completions"
-    )
-    shell(f"diff -r {tmp_path}/completions {ROOT}/completions")
+    here = f"VENV={sys.prefix} --old-file={sys.prefix}/.installed"
+    shell(f"make -s -C {ROOT} completions {here} COMPLETIONS={tmp_path}")
+    shell(f"diff -r {tmp_path} {ROOT}/completions")
 
 
 def test_tab_completes_in_bash():
