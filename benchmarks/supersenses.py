@@ -41,7 +41,8 @@ def accuracy(bench: Bench) -> list[Table]:
     folder = bench.data / "sst"
     hold_out_documents(bench)
     lexicon = bench.made("wordnet.tsv", "lrtag convert {} -o", WORDNET)
-    bench.made("en.sst", BUILD + "--gold semcor.conllu --lexicon {} -o", lexicon)
+    raw = folder / "parallel" / "en-fr.en.xz"
+    bench.made("en.sst", BUILD + "--gold semcor.conllu --lexicon {} --raw {} -o", lexicon, raw)
     for language in ("it", "fr"):
         english, target = (folder / "parallel" / f"en-{language}.{x}.xz" for x in ("en", language))
         line = "lrtag tag -m en.sst {} | " + BUILD + "--source - --target {} -o {}"

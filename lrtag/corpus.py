@@ -3,7 +3,8 @@
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from functools import partial
+from itertools import chain, count
 from typing import Self
 
 import numpy as np
@@ -13,8 +14,8 @@ from lrtag.arrays import Bools, Ints, Memo, offsets_of, pick, spans
 UNKNOWN = -1  # the tag of a word that is not annotated
 
 
-def nfc(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
+nfc = partial(unicodedata.normalize, "NFC")
+_is_nfc = partial(unicodedata.is_normalized, "NFC")
 
 
 class Vocabulary:
@@ -51,9 +52,12 @@ class Corpus:
 
     @classmethod
     def of_forms(cls, forms: Sequence[str], offsets: Ints) -> Self:
-        vocabulary = Vocabulary()
-        ids = vocabulary.encode(forms)
-        return cls(vocabulary.strings, ids, offsets)
+        # Each word gets the place of its first occurrence, without any Python code per word.
+        firsts: dict[str, int] = {}
+        places = np.fromiter(map(firsts.setdefault, forms, count()), np.int64, len(forms))
+        ranks = np.cumsum(places == np.arange(len(forms)), dtype=np.int32) - 1
+        corpus = cls(list(firsts), ranks[places], offsets)
+        return corpus if all(map(_is_nfc, firsts)) else corpus.mapped(nfc)
 
     @classmethod
     def of_sentences(cls, sentences: Sequence[Sequence[str]]) -> Self:
@@ -130,7 +134,7 @@ class Corpus:
         starts = np.repeat(self.offsets[:-1], pieces) + longest * spans(0 * pieces, pieces)
         return replace(self, offsets=np.append(starts, self.size))
 
-    def mapped(self, key: Callable[[str], str]) -> "Corpus":
+    def mapped(self, key: Callable[[str], str]) -> Self:
         """The same text with each form replaced by its `key`."""
         vocabulary = Vocabulary(key)
         ids = vocabulary.encode(self.types)[self.ids]

@@ -2,7 +2,8 @@
 
 BLAS adds in an order that depends on the shape of the batch. Here inputs and weights are rounded so
 that every partial sum is exact in float32, which makes a sentence's result independent of the rest
-of its batch, to the last bit. The rounding moves a probability by about 0.001.
+of its batch, to the last bit. With the LSTM's quick exponential, that moves a probability by
+about 0.001 on average.
 """
 
 from abc import ABC, abstractmethod
@@ -14,6 +15,20 @@ from lrtag.arrays import Floats, Ints
 
 _LEVELS = 1024  # inputs are integers of at most this size
 _GROUP = 128  # sequences that advance together; their state fits in a core's cache
+_EXPONENT_SCALE = np.float32(-(2**23) / np.log(2))
+_EXPONENT_BIAS = np.float32((127 - 0.043) * 2**23)
+_EXPONENT_RANGE = np.float32(100 * 2**23), np.float32(154 * 2**23)
+
+
+def _one_plus_exp(scaled: Floats) -> Floats:
+    """1 + exp(-x), from x * _EXPONENT_SCALE + _EXPONENT_BIAS, which is overwritten.
+
+    The integer is read as a float's bits (Schraudolph 1999). That is within 3% of the exponential,
+    which a network trained with dropout does not notice, and four times as fast as numpy's tanh.
+    """
+    result = scaled.clip(*_EXPONENT_RANGE, out=scaled).astype(np.int32).view(np.float32)
+    result += 1
+    return result
 
 
 def _exact(weights: Floats) -> Floats:
@@ -103,13 +118,13 @@ class BiLstm(_Recurrent):
 
     def __init__(self, parameters: Mapping[str, Floats], prefix: str, readout: Floats) -> None:
         def by_gate(name: str) -> Floats:
-            """(gate, direction, inputs, hidden), with the three logistic gates first."""
+            """(gate, direction, inputs, hidden), with the candidate last."""
             both = np.stack([parameters[f"{prefix}.{name}_l0{way}"] for way in ("", "_reverse")])
             gates = both.reshape(2, 4, both.shape[1] // 4, -1).transpose(1, 0, 3, 2)[[0, 1, 3, 2]]
-            gates[:3] /= 2  # logistic(x) = (1 + tanh(x / 2)) / 2, so one tanh serves all gates
-            return gates
+            gates[3] *= 2  # tanh(x) = 2 * logistic(2 * x) - 1, so one function serves all gates
+            return gates * _EXPONENT_SCALE
 
-        bias = (by_gate("bias_ih") + by_gate("bias_hh"))[:, :, 0]
+        bias = (by_gate("bias_ih") + by_gate("bias_hh"))[:, :, 0] + _EXPONENT_BIAS
         # The last input marks boundaries in training, and is zero for words.
         self._project = Linear(by_gate("weight_ih")[:, :, :-1], bias)
         recurrent = by_gate("weight_hh")
@@ -126,15 +141,10 @@ class BiLstm(_Recurrent):
             gates = projected.take(rows[:, start : start + count], axis=1)
             if state is not None:
                 gates += state[:, :count, : self._feedback] @ self._recurrent
-            np.tanh(gates, out=gates)
-            gates[:3] += 1
-            admit, forget, show, candidate = gates
-            forget *= cell[:, :count]
-            admit *= candidate
-            cell = np.add(forget, admit, out=forget)
-            cell *= 0.5
-            show *= np.tanh(cell, out=candidate)
-            show *= _LEVELS / 2
-            state = np.rint(show, out=states[:, start : start + count])
+            admit, forget, show, candidate = _one_plus_exp(gates)
+            cell = cell[:, :count] / forget + (2 / candidate - 1) / admit
+            squashed = _one_plus_exp(cell * (2 * _EXPONENT_SCALE) + _EXPONENT_BIAS)
+            shown = (2 * _LEVELS / squashed - _LEVELS) / show
+            state = np.rint(shown, out=states[:, start : start + count])
             start += count
         return states

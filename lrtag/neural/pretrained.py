@@ -13,7 +13,7 @@ from lrtag.neural.devices import device
 from lrtag.neural.training import serial_torch
 from lrtag.threads import ordered_map
 
-_DEPTH = 2 / 3  # the upper layers serve the pretraining task more than syntax
+_DEPTH = 1 / 2  # the upper layers serve the pretraining task more than syntax
 _LAYERS_MIXED = 3
 _MAX_PIECES = 8  # a longer word keeps its first and last pieces
 _MAX_WINDOW = 256

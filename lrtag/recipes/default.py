@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from lrtag.corpus import Corpus, Labelled
-from lrtag.fields import POS, SUPERSENSE, Field
+from lrtag.fields import NOTHING, POS, SUPERSENSE, Field
 from lrtag.recipes.self_training import pretrained_encoder, self_train
 from lrtag.taggers import bilstm_training as bilstm
 from lrtag.taggers.base import Tagger, annotate
@@ -16,6 +18,10 @@ from lrtag.vectors.hints import Hints, Lexicon
 if TYPE_CHECKING:
     from lrtag.recipes.build import Building
     from lrtag.recipes.transfer import Translation
+
+# A doubtful word is likelier to have some class than any one class. This weight on the catch-all
+# finds more nouns, and leaves F1 on held-out SemCor as it is.
+_CATCH_ALL = 0.4
 
 
 @dataclass(frozen=True)
@@ -71,4 +77,7 @@ def train_pipeline(materials: Materials, how: "Building") -> Pipeline:
         return self_train(start, gold, with_pos(text), field, how.seed, how.threads, outside)
 
     pos_tagger = train(POS, None) if how.field == SUPERSENSE and materials.has(POS) else None
-    return Pipeline(train(how.field, pos_tagger), pos_tagger=pos_tagger)
+    tagger = train(how.field, pos_tagger)
+    if how.field == SUPERSENSE:
+        tagger = tagger.reweighted(np.where(np.array(tagger.labels) == NOTHING, _CATCH_ALL, 1))
+    return Pipeline(tagger, pos_tagger=pos_tagger)

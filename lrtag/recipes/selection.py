@@ -17,13 +17,10 @@ from lrtag.progress import log
 from lrtag.recipes.gold import first_copies
 from lrtag.taggers.base import decode
 from lrtag.taggers.storage import Pipeline
-from lrtag.text.spelling import Spelling, normalised
+from lrtag.text.spelling import normalised
 from lrtag.text.tokenizer import Tokenizer
 
-_POOLING = 1.0  # a type's worth is its summed doubt, over its count to the power of 1 - this
 _REPEATS = 2.0  # a type that has been asked for n times is worth (n + 1) ** -_REPEATS as much
-_ALIKE = 0.3  # likewise for n better types with the same ending
-_TYPICAL = 1.0
 _ROUNDS = 20  # of choosing sentences, between which the worth of their words is spent
 
 
@@ -51,12 +48,9 @@ def worth(corpus: Corpus, doubts: Floats, done: Bools, rng: np.random.Generator)
     is drawn in proportion to its doubt, so it is hard but seldom freakish.
     """
     words = normalised(corpus)
-    totals = np.bincount(words.ids, doubts * ~done) / words.counts() ** (1 - _POOLING)
-    endings = np.unique(Spelling(words.types).affixes[:, 6], return_inverse=True)[1]
-    alike = _ranks_within(endings, totals) * (np.array(list(map(len, words.types))) > 3)
-    lots = np.where(done, np.inf, doubts**_TYPICAL / rng.exponential(size=corpus.size))
-    earlier = _ranks_within(words.ids, lots)
-    values = (totals * (1.0 + alike) ** -_ALIKE)[words.ids] * (1.0 + earlier) ** -_REPEATS
+    totals = np.bincount(words.ids, doubts * ~done)
+    lots = np.where(done, np.inf, doubts / rng.exponential(size=corpus.size))
+    values = totals[words.ids] * (1.0 + _ranks_within(words.ids, lots)) ** -_REPEATS
     return np.where(done, -1, values)
 
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _LEAST_RAW = 2000  # vectors from fewer words do more harm than good
 _AMPLE_RAW = 50_000
+_AMPLE_GOLD = 30_000
 TAUGHT_WORDS = 200_000
 _ROWS = 14
 # A student that sees less than its teacher did has to find the label in the context.
@@ -111,7 +112,9 @@ def self_train(
     )
     train = partial(train_on_gold, field=field, labels=labels)
     targets = Targets.of_gold(gold, labels)
-    if text.size < 1.5 * gold.annotation.known.sum():  # a student would have nothing new to learn
+    words = gold.annotation.known.sum()
+    # A student would have nothing new to learn.
+    if words > text.size / 1.5 or (words > _AMPLE_GOLD and not outside):
         lesson, plan = bilstm.gold_plan(targets, shards=2)
         return bilstm.train(
             start, [lesson], plan, field=field, labels=labels, rng=rng, threads=threads

@@ -117,8 +117,7 @@ def transfer(
     if field == POS:
         # The shares of the labels belong to the translated text's genre and its source language.
         totals = np.bincount(targets.tags.ravel(), targets.weights.ravel(), len(labels))
-        shift = -_LEVELLING * np.log(totals + 0.01 * totals.sum())
-        tagger = replace(tagger, output_bias=(tagger.output_bias + shift).astype(np.float32))
+        tagger = tagger.reweighted((totals + 0.01 * totals.sum()) ** -_LEVELLING)
     if raw is None or raw.size < _LEAST_RAW:
         return tagger
     kept = [replace(lesson, rows=lesson.rows // 3) for lesson in lessons]

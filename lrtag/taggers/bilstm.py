@@ -1,6 +1,6 @@
 """The default tagger: a BiLSTM over word vectors and spelling, ready to tag."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -64,6 +64,10 @@ class BilstmTagger:
         smoothed = softmax(scores)
         own = np.maximum(smoothed - SMOOTHING / len(self.labels), 1e-3 * smoothed + 1e-30)
         return softmax(np.log(own) / self.temperature)
+
+    def reweighted(self, weights: Floats) -> Self:
+        """With each label's probability multiplied by its weight."""
+        return replace(self, output_bias=(self.output_bias + np.log(weights)).astype(np.float32))
 
     def stored(self) -> Stored:
         arrays = {

@@ -34,7 +34,7 @@ HIDDEN, FEEDBACK = 96, 32
 SPELLING_DIM = 64
 _RARITY = 0.7  # a feature seen n times is dropped with probability _RARITY / (n + _RARITY)
 _CONTEXT = 4  # words kept on each side of a label where few words have one
-_SPARSITY = 0.6
+_SPARSITY = 0.7
 _MIN_RAW_COUNT = 30
 _MAX_RAW_FEATURES = 20_000
 

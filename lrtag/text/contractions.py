@@ -3,13 +3,15 @@
 import math
 import random
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from lrtag.arrays import Bools, Ints, offsets_of, pick, spans
-from lrtag.corpus import Corpus, Vocabulary
+from lrtag.arrays import Ints, offsets_of, pick
+from lrtag.corpus import Corpus
 from lrtag.formats.text import blank_sentences
 from lrtag.sentences import MISC, Sentences
 
@@ -17,12 +19,11 @@ _MAX_EXAMPLES = 2000
 _EPOCHS, _RATE = 8, 0.15
 
 
-def _context(tokens: Corpus, places: Ints) -> list[list[str]]:
+def _context(forms: list[str], offsets: Ints, places: Ints) -> list[list[str]]:
     """The features by which a token that is only sometimes a contraction is judged."""
-    edges = np.append(tokens.is_first(), True)
-    lowered = [*map(str.lower, tokens.types), ""]
-    before = pick(lowered, np.where(edges[places], -1, tokens.ids[places - 1]))
-    after = pick(lowered, np.where(edges[places + 1], -1, tokens.ids.take(places + 1, mode="clip")))
+    edges = set(offsets.tolist())
+    before = ["" if n in edges else forms[n - 1].lower() for n in places.tolist()]
+    after = ["" if n + 1 in edges else forms[n + 1].lower() for n in places.tolist()]
     return [
         ["", f"<{a}", f"1 {a[-1:]}", f"2 {a[-2:]}", f"3 {a[-3:]}", f"n {min(len(a), 5)}", f">{b}"]
         for a, b in zip(before, after, strict=True)
@@ -55,7 +56,7 @@ class Contractions:
             (int(lowered.ids[n]), tuple(pick(words.types, words.ids[starts[n] : starts[n + 1]])))
             for n in np.flatnonzero(sizes > 1)
         )
-        learned, counts = cls(), lowered.counts()
+        learned, counts, forms = cls(), lowered.counts(), tokens.forms()
         split_counts = np.bincount(lowered.ids[sizes > 1], minlength=len(counts))
         for (number, parts), _ in seen.most_common():
             token = lowered.types[number]
@@ -65,62 +66,60 @@ class Contractions:
             if split_counts[number] < counts[number]:
                 places = np.flatnonzero(lowered.ids == number)
                 learned.weights[token] = _fit(
-                    _context(tokens, places), (sizes[places] > 1).tolist()
+                    _context(forms, tokens.offsets, places), (sizes[places] > 1).tolist()
                 )
         return learned
 
-    def found_in(self, tokens: Corpus) -> Bools:
-        listed = np.array([token.lower() in self.words for token in tokens.types], bool)
-        unsure = np.array([token.lower() in self.weights for token in tokens.types], bool)
-        found, places = listed[tokens.ids], np.flatnonzero(unsure[tokens.ids])
-        tables = (self.weights[token.lower()] for token in pick(tokens.types, tokens.ids[places]))
-        found[places] = [
+    def _found_in(self, forms: list[str], offsets: Ints) -> Ints:
+        """The places of the tokens to split."""
+        found = np.fromiter(map(self._spellings.__contains__, forms), bool, len(forms))
+        places = np.flatnonzero(found)
+        tables = [self.weights.get(token.lower()) for token in pick(forms, places)]
+        unsure = places[np.array([table is not None for table in tables], bool)]
+        contexts = _context(forms, offsets, unsure)
+        found[unsure] = [
             sum(filter(None, map(table.get, features))) > 0
-            for table, features in zip(tables, _context(tokens, places), strict=True)
+            for table, features in zip((t for t in tables if t is not None), contexts, strict=True)
         ]
-        return found
+        return np.flatnonzero(found)
 
-    def expand(self, tokens: Corpus, chosen: Bools) -> tuple[Corpus, Ints]:
-        """The words, and how many of them each token became."""
-        kinds, which = np.unique(tokens.ids[chosen], return_inverse=True)
-        parts = [self._split(token) for token in pick(tokens.types, kinds)]
-        vocabulary = Vocabulary(str)
-        part_ids = vocabulary.encode(tokens.types + [word for words in parts for word in words])
-        lengths = np.array([1] * len(tokens.types) + list(map(len, parts)), int)
-        keys = tokens.ids.copy()
-        keys[chosen] = len(tokens.types) + which
-        ids = part_ids[spans(offsets_of(lengths)[keys], lengths[keys])]
-        return Corpus(vocabulary.strings, ids, offsets_of(lengths[keys])[tokens.offsets]), lengths[
-            keys
-        ]
-
-    def _split(self, token: str) -> list[str]:
-        first, *rest = self.words[token.lower()]
-        if len(token) > 1 and token.isupper():
-            return [word.upper() for word in (first, *rest)]
-        return [first.capitalize() if token[0].isupper() else first, *rest]
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        """Each contraction's words: in capitals, capitalised, and in lower case."""
+        spellings = {}
+        for token, words in self.words.items():
+            spellings[token.upper()] = [word.upper() for word in words]
+            spellings[token.capitalize()] = [words[0].capitalize(), *words[1:]]
+            spellings[token] = words
+        return spellings
 
     def as_ranges(self, sentences: Sentences) -> Sentences:
         """Sentences from plain text, with each contraction as a range line and its words."""
         if not self.words:
             return sentences
-        tokens = Corpus.of_forms(sentences.forms, sentences.offsets)
-        chosen = self.found_in(tokens)
-        words, sizes = self.expand(tokens, chosen)
-        places = np.flatnonzero(chosen)
-        firsts = offsets_of(sizes)[places]
-        numbers = firsts - words.offsets[np.searchsorted(words.offsets, firsts, "right") - 1] + 1
-        facts = firsts.tolist(), numbers.tolist(), sizes[places].tolist(), places.tolist()
         forms, spacing = sentences.forms, sentences.columns[MISC]
+        places, sizes = self._found_in(forms, sentences.offsets), np.ones(len(forms), int)
+        parts = [self._spellings[token] for token in pick(forms, places)]
+        sizes[places] = list(map(len, parts))
+        starts = offsets_of(sizes)
+        firsts, offsets = starts[places], starts[sentences.offsets]
+
+        def spliced(column: list[str], cells: Iterable[list[str]]) -> list[str]:
+            result, done = list[str](), 0
+            for place, new in zip(places.tolist(), cells, strict=True):
+                result += column[done:place]
+                result += new
+                done = place + 1
+            return result + column[done:]
+
+        numbers = firsts - offsets[np.searchsorted(offsets, firsts, "right") - 1] + 1
+        facts = firsts.tolist(), numbers.tolist(), sizes[places].tolist(), places.tolist()
         ranges = {
             first: f"{number}-{number + size - 1}\t{forms[n]}\t_\t_\t_\t_\t_\t_\t_\t{spacing[n]}"
             for first, number, size, n in zip(*facts, strict=True)
         }
-        lines = np.repeat(sentences.lines, sizes)
-        result = blank_sentences(
-            sentences.file, words.forms(), words.offsets, sentences.comments, lines
-        )
+        words, lines = spliced(forms, parts), np.repeat(sentences.lines, sizes)
+        result = blank_sentences(sentences.file, words, offsets, sentences.comments, lines)
         if spacing.count("_") < len(spacing):  # spacing belongs to the token, not to its words
-            origins = np.repeat(np.where(chosen, -1, np.arange(tokens.size)), sizes)
-            result = result.with_column(MISC, pick([*spacing, "_"], origins))
+            result = result.with_column(MISC, spliced(spacing, (["_"] * len(p) for p in parts)))
         return replace(result, before=ranges)
