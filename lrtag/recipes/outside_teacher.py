@@ -21,7 +21,7 @@ from lrtag.taggers.targets import Targets
 from lrtag.threads import together
 
 _MAX_GOLD = 12_000  # words
-_TAUGHT_WORDS = 40_000
+_TAUGHT_WORDS = 100_000
 _FOLDS = 4
 _LEAST_GAIN = 0.01  # a smaller one is within the noise, and what self-training finds anyway
 _POWERS = np.linspace(0, 1.5, 16)
@@ -45,7 +45,13 @@ def _probe(
     optimise(layer, loss, schedule, name="Fitting the encoder", rng=rng, threads=1)
     weights = weights_of(layer)
     matrix = weights["weight"].T / spread[:, None]
-    return lambda x: np.log(softmax(x @ matrix + (weights["bias"] - mean @ matrix)) + 1e-6)
+    bias = weights["bias"] - mean @ matrix
+
+    def logs(vectors: Floats) -> Floats:
+        scores = np.concatenate([part @ matrix for part in np.array_split(vectors, 20)])
+        return np.log(softmax(scores + bias) + 1e-6)
+
+    return logs
 
 
 def lesson_from(

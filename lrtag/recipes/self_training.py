@@ -62,6 +62,10 @@ def train_on_gold(
     )
 
 
+def _student_plan(steps: float) -> Schedule:
+    return Schedule(max(100, int(steps)), rate=0.008, decay=0.05, shards=2)
+
+
 def train_student(
     start: Encoder | BilstmTagger,
     teacher: Tagger,
@@ -79,11 +83,10 @@ def train_student(
             _STRANGENESS,
         ),
     ]
-    steps = int(np.clip(1.2 * raw.size**0.5, 100, 500))
     return bilstm.train(
         start,
         lessons,
-        Schedule(steps, rate=0.008, decay=0.05, shards=2),
+        _student_plan(min(1.2 * raw.size**0.5, 500)),
         field=teacher.field,
         labels=teacher.labels,
         rng=rng,
@@ -128,28 +131,26 @@ def self_train(
         return together(jobs, threads)
 
     teacher: Tagger = Combination(pair("Training teacher", start, 1))
-    sample, lessons = (
-        text.sample(TAUGHT_WORDS, rng),
-        [replace(bilstm.gold_plan(targets)[0], rows=2)],
-    )
+    sample, lesson = text.sample(TAUGHT_WORDS, rng), replace(bilstm.gold_plan(targets)[0], rows=2)
     if outside:
-        from lrtag.recipes.outside_teacher import lesson_from
+        from lrtag.recipes import outside_teacher
 
         own = np.random.default_rng([seed, 4])  # an encoder that is left out changes nothing
         judge = partial(train, start, name="Cross-validating")
-        if taught := lesson_from(outside, gold, sample, teacher, judge, own, threads):
-            lessons.append(bilstm.Lesson(taught, 12))
-            plan = Schedule(400, rate=0.008, decay=0.05, shards=2)
-            teacher = bilstm.train(
+        if taught := outside_teacher.lesson_from(
+            outside, gold, sample, teacher, judge, own, threads
+        ):
+            # These labels rest on words that only the encoder knows, so no word is hidden.
+            student = bilstm.train(
                 start,
-                lessons,
-                plan,
+                [lesson, bilstm.Lesson(taught, _ROWS - lesson.rows)],
+                _student_plan(3 * taught.corpus.size**0.5),
                 field=field,
                 labels=labels,
                 rng=own,
                 threads=threads,
                 name="Learning from the encoder",
             )
-            lessons[1] = bilstm.Lesson(taught, 6)
-    student = train_student(start, teacher, sample, lessons, rng, threads)
+            return bilstm.averaged(pair("Fine-tuning", student, 0.25))
+    student = train_student(start, teacher, sample, [lesson], rng, threads)
     return bilstm.averaged(pair("Fine-tuning", student, 0.5))
