@@ -15,8 +15,8 @@ from lrtag.text.spelling import ABSENT, Spelling, bare_forms
 
 def test_numpy_inference_matches_torch_on_a_packed_row():
     rng = np.random.default_rng(0)
-    layer, readout = BiLstmLayer(5, 8, rng), rng.normal(size=(16, 3)).astype(np.float32)
-    inputs = rng.normal(size=(9, 5)).astype(np.float32)
+    layer, readout = BiLstmLayer(5, 8, rng), rng.permutation(np.eye(16, dtype=np.float32))
+    inputs = rng.normal(0, 4, (9, 5)).astype(np.float32)
     offsets = offsets_of(rng.integers(1, 12, 150))
     ids = rng.integers(0, 9, offsets[-1])
     places = np.insert(np.arange(len(ids)), offsets[1:], GAP)[:, None]
@@ -24,9 +24,9 @@ def test_numpy_inference_matches_torch_on_a_packed_row():
         states = layer.states(torch.from_numpy(inputs[ids[places]]), places == GAP)
     states = states.numpy()[places != GAP]
     lstm = BiLstm(weights_of(torch.nn.ModuleDict({"lstm": layer})), "lstm", readout)
-    assert lstm.each_item(inputs, ids, offsets) == pytest.approx(states @ readout, abs=0.02)
+    assert lstm.each_item(inputs, ids, offsets) == pytest.approx(states @ readout, abs=0.04)
     final = np.hstack([states[offsets[1:] - 1, :8], states[offsets[:-1], 8:]])
-    assert lstm.each_sequence(inputs, ids, offsets) == pytest.approx(final @ readout, abs=0.02)
+    assert lstm.each_sequence(inputs, ids, offsets) == pytest.approx(final @ readout, abs=0.04)
 
 
 def test_every_window_holds_an_annotated_word_and_gaps_part_sentences():

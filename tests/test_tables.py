@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from lrtag.errors import DataError
 from lrtag.fields import POS
-from lrtag.formats import conllu, documents, table
+from lrtag.formats import conllu, documents, table, word_pairs
 
 CLEAN = conllu_of("Die/DET hond/NOUN blaf/VERB ./PUNCT", "Hy/PRON ,/PUNCT sê/VERB !/PUNCT")
 FORMS = ["=x", "-ish", "1/2", "+1", "@a", "007", "TRUE", "'", "'=x", '"', "a,b;c", "1e5", "#", "é"]
@@ -79,3 +79,8 @@ def test_a_workbook_is_recognised():
 def test_the_tag_column_fills_the_field_asked_for():
     found = lrtag("convert", "--field", "xpos", stdin="word;tag\nny;dt\n").out
     assert (column(found, 3), column(found, 4)) == (["_"], ["dt"])
+
+
+def test_a_dictionary_is_read_by_its_header():
+    text = "My words;;\nGloss;Part of speech;Headword\ndog;noun, verb;Hond\n?;;iets\n"
+    assert word_pairs.read_lexicon(chopped(text)) == {"hond": {"NOUN": 1, "VERB": 1}}

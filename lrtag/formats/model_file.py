@@ -1,6 +1,7 @@
 """The model file: safetensors with one JSON header. Nothing in it is ever executed."""
 
 import json
+import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -48,6 +49,13 @@ class Stored:
         settings = {**self.header.get("settings", {}), **settings}
         header = {**self.header, "inputs": files, "settings": settings}
         return Stored(self.kind, header, self.arrays)
+
+
+def cells(value: Any) -> list[str]:
+    """A header's list of strings, each fit to be written into a column."""
+    if not isinstance(value, list) or any(not cell or re.search("[\t\n]", cell) for cell in value):
+        raise ValueError("not a list of cells")
+    return value
 
 
 def pack_strings(strings: Sequence[str]) -> Array:
@@ -103,6 +111,7 @@ def damage_reported(file: str) -> Iterator[None]:
         ValueError,
         TypeError,
         AttributeError,
+        ArithmeticError,
         RecursionError,
         safetensors.SafetensorError,
     ) as error:

@@ -15,9 +15,9 @@ from lrtag.tagsets import UD_TAGS
 
 FORM_NAMES = ("form", "word", "token", "words", "tokens", "wordform")
 _SENTENCE_NAMES = ("sentence", "sent", "sentid", "sentenceid", "sentenceno")
-_LABEL_NAMES = ("tag", "tags", "label", "pos", "postag", "partofspeech")
+LABEL_NAMES = ("tag", "tags", "label", "pos", "postag", "partofspeech")
 _COLUMNS = {name.lower(): number for number, name in enumerate(COLUMN_NAMES)}
-_KNOWN = {*_SENTENCE_NAMES, *_LABEL_NAMES, *_COLUMNS, "supersense"} - {"form"}
+_KNOWN = {*_SENTENCE_NAMES, *LABEL_NAMES, *_COLUMNS, "supersense"} - {"form"}
 _TITLE_ROWS = 10
 SELECTION_KEYS = ("Annotate", "Guess")
 
@@ -34,12 +34,12 @@ def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _RISKY.fullmatch(cell[1:]) else cell
 
 
-def _name(cell: str) -> str:
+def column_name(cell: str) -> str:
     return re.sub(r"[\W_]", "", cell.lower())
 
 
 def _is_header(cells: list[str]) -> bool:
-    names = set(map(_name, cells))
+    names = set(map(column_name, cells))
     return not names.isdisjoint(FORM_NAMES) and not names.isdisjoint(_KNOWN)
 
 
@@ -88,7 +88,7 @@ class _Layout(NamedTuple):
 
 
 def _layout(header: list[str], field: Field, file: str, line: int) -> _Layout:
-    names = list(map(_name, header))
+    names = list(map(column_name, header))
     form = min((n for n, name in enumerate(names) if name in FORM_NAMES), key=lambda n: names[n])
     layout = _Layout({form: FORM}, {}, width=len(header), guarded="comments" in names)
     for place, name in enumerate(names):
@@ -104,7 +104,7 @@ def _layout(header: list[str], field: Field, file: str, line: int) -> _Layout:
             layout.columns[place] = _COLUMNS[name]
         else:
             meant = POS if "pos" in name and field.column not in (UPOS, XPOS) else field
-            is_label = name in _LABEL_NAMES and meant.name.lower() not in names
+            is_label = name in LABEL_NAMES and meant.name.lower() not in names
             is_label &= meant not in layout.fields.values()
             key = re.sub(r"[\s|=,]+", "_", header[place])
             layout.fields[place] = meant if is_label else Field(key)

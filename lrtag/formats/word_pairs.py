@@ -8,32 +8,41 @@ from lrtag.errors import DataError, quoted
 from lrtag.fields import tidy_label
 from lrtag.formats import delimited
 from lrtag.formats.streams import Source
-from lrtag.formats.table import FORM_NAMES
+from lrtag.formats.table import FORM_NAMES, LABEL_NAMES, column_name
 
 Entries = dict[str, dict[str, float]]  # by word, each label's weight
 
 MAX_LISTED_LABELS = 300
+_HEADS = (
+    (*FORM_NAMES, "lemma", "headword", "entry"),
+    (*LABEL_NAMES, "labels", "upos", "xpos", "supersense"),
+    ("weight",),
+)
 _WEIGHT = re.compile(r"[0-9]*[.,]?[0-9]+(e-?[0-9]+)?")
 
 
+def _named_columns(cells: list[str]) -> list[int]:
+    """If this is a header, the places of its word, its label and any weight."""
+    names = list(map(column_name, cells))
+    found = [next((n for n, name in enumerate(names) if name in wanted), -1) for wanted in _HEADS]
+    return [place for place in found if place >= 0] if min(found[:2]) >= 0 else []
+
+
 def _filled_rows(source: Source) -> Iterator[tuple[int, list[str]]]:
-    """Without comments, a title, and a header whose first cell is `word` or `form`."""
-    place = 0
-    for line, cells in delimited.rows(source):
-        cells = list(filter(None, cells))
+    """Without comments and a title; under a header, only the columns that it names."""
+    place, columns = 0, list[int]()
+    for line, row in delimited.rows(source):
+        cells = list(filter(None, row))
         if not cells or cells[0].startswith("# ") or (cells[0] == "#" and len(cells) > 2):
             continue
-        is_header = cells[0].lower() in FORM_NAMES and cells[-1].lower() != cells[-1].upper()
-        is_header &= len(cells) > 1 and cells[1].lower() in (
-            "label",
-            "labels",
-            "pos",
-            "tag",
-            "upos",
-        )
-        if place or not (len(cells) == 1 or is_header):
-            place += 1
-            yield line, cells
+        if not (place or columns) and ((columns := _named_columns(row)) or len(cells) == 1):
+            continue
+        if columns:
+            cells = [row[column] if column < len(row) else "" for column in columns]
+            if not (cells[0] and cells[1]):  # a dictionary may leave a word's class open
+                continue
+        place += 1
+        yield line, list(filter(None, cells))
     if not place:
         raise DataError("it holds no pairs. Write two columns, parted by a tab.", source.name)
 

@@ -14,7 +14,8 @@ def describe(source: Source) -> dict[str, Any]:
         return {"kind": "morfessor", "words": len(Segmenter.loads(data, source.name))}
     if not data.startswith(npy.MAGIC):
         model = model_file.loads(data, source.name)
-        return {"kind": model.kind, **_summary(model.header), "bytes": len(data)}
+        with model_file.damage_reported(source.name):
+            return {"kind": model.kind, **_summary(model.header), "bytes": len(data)}
     array = npy.loads(data, source.name)
     if cooc.is_code(array):
         code = cooc.from_array(array, source.name)

@@ -16,7 +16,7 @@ from lrtag.corpus import Corpus
 from lrtag.errors import UsageError
 from lrtag.fields import Field
 from lrtag.formats.cooc import check_language
-from lrtag.formats.model_file import Stored
+from lrtag.formats.model_file import Stored, cells
 from lrtag.neural.inference import Elman, Linear, logistic
 from lrtag.taggers.base import Prediction
 from lrtag.text.spelling import Spelling
@@ -87,7 +87,7 @@ class ElmanTagger:
         header = stored.header
         languages = {
             name: Embedder.restore(stored.part(f"code{number}"))
-            for number, name in enumerate(header["languages"])
+            for number, name in enumerate(cells(header["languages"]))
         }
         if len({embedder.width for embedder in languages.values()}) != 1:
             raise ValueError("the languages differ in width")

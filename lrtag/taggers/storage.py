@@ -77,6 +77,5 @@ def _tagger(stored: Stored, file: str) -> StorableTagger:
     # Arrays that do not fit together show now, and not halfway through the output.
     if tagger.predict(Corpus.of_sentences([["a"]])).probabilities.size != len(tagger.labels):
         raise ValueError("labels and weights differ in number")
-    if any(not label or set(label) & set("\t\n") for label in tagger.labels):
-        raise ValueError("a label would break the output")
+    model_file.cells([tagger.field.name, *model_file.cells(tagger.labels)])
     return tagger

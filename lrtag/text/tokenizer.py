@@ -13,7 +13,7 @@ from lrtag.arrays import Memo, offsets_of, pick, spans
 from lrtag.corpus import Corpus, Vocabulary
 from lrtag.formats import spacing, text
 from lrtag.formats.documents import Document
-from lrtag.formats.model_file import Stored
+from lrtag.formats.model_file import Stored, cells
 from lrtag.progress import log
 from lrtag.sentences import MISC, Sentences
 from lrtag.text.boundaries import Gaps, sentence_ends, wrapped_lines
@@ -56,12 +56,19 @@ class Tokenizer:
 
     @classmethod
     def restore(cls, stored: Stored) -> Self:
+        header = stored.header
         settings: dict[str, Any] = {
-            name: frozenset(value) if isinstance(value, list) else value
-            for name, value in stored.header["conventions"].items()
+            name: frozenset(cells(header["conventions"][name]))
+            if isinstance(default, frozenset)
+            else bool(header["conventions"][name])
+            for name, default in vars(Conventions()).items()
         }
-        contractions = Contractions(dict(stored.header["words"]), dict(stored.header["weights"]))
-        return cls(Conventions(**settings), contractions)
+        words = {token: cells([words[0], *words[1:]]) for token, words in header["words"].items()}
+        weights = {
+            token: {feature: float(weight) for feature, weight in table.items()}
+            for token, table in header["weights"].items()
+        }
+        return cls(Conventions(**settings), Contractions(words, weights))
 
     def reader(self, lines: Lines = "apart", always: bool = False) -> text.Reader:
         """Unless `always`, only text that is not tokenised yet gets tokenised."""

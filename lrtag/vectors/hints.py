@@ -8,7 +8,7 @@ import numpy as np
 
 from lrtag.arrays import Array, Floats, Ints, lookup, pick, run_numbers
 from lrtag.corpus import Corpus, positions
-from lrtag.formats.model_file import Stored
+from lrtag.formats.model_file import Stored, cells
 from lrtag.formats.streams import Source
 from lrtag.formats.word_pairs import read_lexicon
 from lrtag.tagsets import UD_TO_PETROV
@@ -78,7 +78,7 @@ class Lexicon:
 
     @classmethod
     def restore(cls, stored: Stored) -> Self:
-        return cls(stored.header["labels"], **stored.arrays)
+        return cls(cells(stored.header["labels"]), **stored.arrays)
 
 
 @dataclass(frozen=True)
@@ -131,5 +131,5 @@ class Hints:
     def restore(cls, stored: Stored) -> Self:
         listed = "lexicon" in stored.header
         return cls(
-            Lexicon.restore(stored.part("lexicon")) if listed else None, stored.header["pos"]
+            Lexicon.restore(stored.part("lexicon")) if listed else None, cells(stored.header["pos"])
         )
