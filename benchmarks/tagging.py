@@ -83,7 +83,7 @@ def encoder(bench: Bench) -> list[Table]:
     alone, taught, seconds = [], [], []
     for language in LANGUAGES:
         alone.append(scores(bench, model(bench, language, "train-1k"), language)[0])
-        line = building(bench, language, "train-1k") + " --encoder {} -o taught.lrtag"
+        line = building(bench, language, "train-1k") + " --encoder {} --threads 1 -o taught.lrtag"
         seconds.append(bench.run(line, ENCODER).seconds)
         taught.append(scores(bench, "taught.lrtag", language)[0])
     gains = [after - before for before, after in zip(alone, taught, strict=True)]

@@ -106,6 +106,8 @@ def transfer(
     rng, projection = np.random.default_rng([seed, 3]), project(translation, field)
     labels, targets = projection.labels, projection.targets
     varied = stand_ins.stand_ins(targets, labels, projection.usual, projection.foreign_words, rng)
+    if field == POS:  # other fields may depend on the stem
+        varied = stand_ins.grafted(varied, rng)
     lessons = [bilstm.Lesson(targets, 10, _STRANGENESS), bilstm.Lesson(varied, 4, _STRANGENESS)]
     size = targets.corpus.size * (len(labels) / 17) ** 2
     schedule = Schedule(int(np.clip(_STEPS * size**0.5, 150, 3000)), 0.008, 0.05, shards=2)
