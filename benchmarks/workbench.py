@@ -9,7 +9,7 @@ from benchmarks import tagging
 from benchmarks.harness import Bench, Table, with_mean, word_rows
 
 LANGUAGES = ["gsw", "fra", "wol", "sme"]
-ROUNDS, WORDS = 4, 250
+ROUNDS, WORDS = 5, 200
 PARSE = "import conllu, sys; sum(1 for _ in conllu.parse_incr(open(sys.argv[1])))"
 
 

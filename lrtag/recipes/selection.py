@@ -1,11 +1,12 @@
 """Choosing the words that are most worth annotating."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from lrtag.arrays import Bools, Floats, Ints, pick, run_numbers, spans
+from lrtag.arrays import Bools, Floats, Ints, pick, run_numbers, spans, unit_rows
 from lrtag.corpus import Annotation, Corpus, Labelled
 from lrtag.errors import DataError
 from lrtag.fields import POS, Field, set_misc
@@ -15,13 +16,18 @@ from lrtag.formats.streams import Source, rereadable
 from lrtag.formats.table import SELECTION_KEYS
 from lrtag.progress import log
 from lrtag.recipes.gold import first_copies
-from lrtag.taggers.base import decode
+from lrtag.taggers.base import decode, probabilities
+from lrtag.taggers.bilstm import BilstmTagger
 from lrtag.taggers.storage import Pipeline
-from lrtag.text.spelling import normalised
+from lrtag.text.spelling import Spelling, normalised
 from lrtag.text.tokenizer import Tokenizer
 
 _REPEATS = 2.0  # a type that has been asked for n times is worth (n + 1) ** -_REPEATS as much
+_CANDIDATES = 6  # for each word wanted
+_SAMPLE, _MAX_COVERING = 5000, 1000
 _ROUNDS = 20  # of choosing sentences, between which the worth of their words is spent
+
+Likeness = Callable[[Ints, Ints], Floats]  # of some words to others
 
 
 @dataclass(frozen=True)
@@ -82,7 +88,48 @@ def _done(pool: Corpus, excluded: Sequence[Document], field: Field) -> tuple[Cor
     return whole.corpus, done, distinct
 
 
-def choose(pool: Corpus, doubts: Floats, excluded: Sequence[Document], how: Selecting) -> Bools:
+def _most_covering(
+    ranked: Ints, doubts: Floats, count: int, likeness: Likeness, rng: np.random.Generator
+) -> Ints:
+    """Of the best words, those that together are like as much of the doubtful text as can be.
+
+    Each is the greatest gain, given those before it, over a sample drawn in proportion to doubt.
+    """
+    lots = doubts / rng.random(len(doubts))
+    sample = np.argsort(-lots, kind="stable")[:_SAMPLE]
+    weights = np.maximum(doubts[sample], lots[sample[-1]]).astype(np.float32)
+    candidates = ranked[: _CANDIDATES * min(count, _MAX_COVERING)]
+    alike, covered = likeness(candidates, sample), np.zeros(len(sample), np.float32)
+    gains, chosen = alike @ weights, list[int]()
+    while len(chosen) < min(count, _MAX_COVERING, len(candidates)):
+        best = int(gains.argmax())  # gains only fall, so the others need no new reckoning
+        gains[best] = np.maximum(alike[best] - covered, 0) @ weights
+        if gains.argmax() == best:
+            chosen.append(best)
+            covered, gains[best] = np.maximum(covered, alike[best]), -1
+    return np.append(ranked[chosen], np.delete(ranked, chosen))[:count]
+
+
+def _likeness(tagger: BilstmTagger, pool: Corpus, these: Ints, those: Ints) -> Floats:
+    """From 0 to 1, by the words' vectors and by the labels between which the tagger wavers."""
+
+    def described(words: Ints) -> tuple[Floats, Floats]:
+        sentences = np.unique(np.searchsorted(pool.offsets, words, "right") - 1)
+        beliefs = probabilities(tagger, pool.take(sentences))
+        vectors = tagger.encoder.embedder.embed(Spelling(pick(pool.types, pool.ids[words])))
+        return unit_rows(vectors), beliefs[np.searchsorted(pool.words_of(sentences), words)] ** 0.5
+
+    (vectors, beliefs), (others, theirs) = described(these), described(those)
+    return np.maximum(vectors @ others.T, 0) ** 1.5 * (beliefs @ theirs.T) ** 4
+
+
+def choose(
+    pool: Corpus,
+    doubts: Floats,
+    likeness: Likeness | None,
+    excluded: Sequence[Document],
+    how: Selecting,
+) -> Bools:
     whole, done, distinct = _done(pool, excluded, how.field)
     # Of a repeated sentence only the first copy is on offer. Annotated words count for their types.
     offered = np.zeros(whole.size, bool)
@@ -95,8 +142,14 @@ def choose(pool: Corpus, doubts: Floats, excluded: Sequence[Document], how: Sele
     if how.sentences:
         best = np.flatnonzero(_whole_sentences(text, doubts, done, how.words))
     else:
-        values = worth(text, doubts, done, np.random.default_rng(how.seed))
-        best = np.argsort(-values, kind="stable")[: min(how.words, int((~done).sum()))]
+        rng, free = np.random.default_rng(how.seed), np.flatnonzero(~done)
+        ranked = np.argsort(-worth(text, doubts, done, rng)[free], kind="stable")
+        if likeness and len(free):
+            places = words[free]
+            ranked = _most_covering(
+                ranked, doubts[free], how.words, lambda a, b: likeness(places[a], places[b]), rng
+            )
+        best = free[ranked[: how.words]]
     return np.bincount(words[best], minlength=pool.size) > 0
 
 
@@ -107,13 +160,16 @@ def select_file(
     reader = (model.tokenizer if model else Tokenizer()).reader("prose")
     with rereadable(source) as again:
         document = documents.load(again, [POS], reader)
-        pool, guesses = document.corpus, None
+        pool, guesses, likeness = document.corpus, None, None
         if model:
-            tags, confidences = decode(model.tagger, model.prepared(document), how.threads)
+            prepared = model.prepared(document)
+            tags, confidences = decode(model.tagger, prepared, how.threads)
+            if isinstance(model.tagger, BilstmTagger) and model.tagger.encoder.embedder.dim:
+                likeness = partial(_likeness, model.tagger, prepared)
             guesses, doubts = Annotation(model.tagger.labels, tags), 1 - confidences
         else:
             doubts = pool.counts()[pool.ids] ** -0.3
-        chosen = choose(pool, doubts, excluded, how)
+        chosen = choose(pool, doubts, likeness, excluded, how)
         if not chosen.any():
             raise DataError("all its words are annotated already. Give more text.", source.name)
         start = count = 0
