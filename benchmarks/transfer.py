@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from benchmarks import alignment
 from benchmarks.harness import Bench, Cost, Table, with_mean
 
 LANGUAGES = ["wo", "fr", "de", "it", "eu", "uk", "sw", "gv"]
@@ -76,4 +77,7 @@ def speed(bench: Bench) -> list[Table]:
         seconds, memory = bench.run(BUILD, source(bench), text(bench, language), "built.lrtag")
         times = f"{peer:.0f}", f"{seconds:.0f}", f"{peer / seconds:.1f}x"
         table.append([language, *times, f"{memory:.0f}"])
-    return [table]
+    million = map(bench.tenfold, alignment.sides(bench, "en-fr"))
+    seconds, memory = bench.run("lrtag encode-cooc en={} fr={} -o large.npy", *million)
+    row = ["1M pairs", f"{seconds:.0f}", f"{memory:.0f}"]
+    return [table, [["`encode-cooc`", "seconds", "peak MiB"], row]]

@@ -143,7 +143,7 @@ def choose(
         best = np.flatnonzero(_whole_sentences(text, doubts, done, how.words))
     else:
         rng, free = np.random.default_rng(how.seed), np.flatnonzero(~done)
-        ranked = np.argsort(-worth(text, doubts, done, rng)[free], kind="stable")
+        ranked: Ints = np.argsort(-worth(text, doubts, done, rng)[free], kind="stable")
         if likeness and len(free):
             places = words[free]
             ranked = _most_covering(
