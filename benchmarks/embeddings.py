@@ -17,6 +17,7 @@ SYSTEMS = {
     "TnT": TRAIN + "tnt",
     "MaxEnt": TRAIN + "maxent",
     "BiLSTM-CRF on fastText": TRAIN + "lample --vectors $vec",
+    "The same with `--tune-vectors`": TRAIN + "lample --vectors $vec --tune-vectors",
     "BiLSTM-CRF on MSE, one pass": ONE_PASS.format(cap=""),
     "**`build --recipe mse`**": RECIPE,
 }

@@ -27,6 +27,9 @@ def command(
         str | None, Option(metavar="MODEL", help="Gives new words vectors at tagging time.")
     ] = None,
     chars: Annotated[bool, Option("--chars", help="Add lample's character layer.")] = False,
+    tune: Annotated[
+        bool, Option("--tune-vectors", help="Let lample adjust the given vectors.")
+    ] = False,
     dev: Annotated[
         str | None, Option(metavar="FILE", help="Keep the weights that do best on this file.")
     ] = None,
@@ -55,5 +58,5 @@ def command(
 
     others = (optional_source(path, encoding) for path in (dev, vectors, mimick, lexicon, init))
     files = Files(Source(train, encoding), *others)
-    how = Training(Field.named(field), arch, seed, threads, chars, lang)
+    how = Training(Field.named(field), arch, seed, threads, chars, tune, lang)
     train_and_save(lambda: train_files(files, how), output)

@@ -33,6 +33,7 @@ class Training:
     seed: int
     threads: int
     chars: bool = False
+    tune: bool = False
     language: str | None = None  # of an RNN to fine-tune
 
 
@@ -78,6 +79,8 @@ def _check_usage(files: Files, how: Training) -> None:
         raise UsageError("--arch tnt only counts, so it takes no --vectors or --dev.")
     if how.chars and how.arch != "lample":
         raise UsageError("--chars is for --arch lample; the others have spelling features.")
+    if how.tune and not (how.arch == "lample" and files.vectors):
+        raise UsageError("--tune-vectors is for --arch lample with --vectors.")
     if files.mimick and not files.vectors:
         raise UsageError("--mimick needs the --vectors that it was trained on.")
 
@@ -98,7 +101,9 @@ def train_tagger(
     if how.arch == "lample":
         from lrtag.taggers import lample_training
 
-        return lample_training.train(gold, field, embedder, chars=how.chars, dev=dev, rng=rng)
+        return lample_training.train(
+            gold, field, embedder, chars=how.chars, tune=how.tune, dev=dev, rng=rng
+        )
     from lrtag.taggers import bilstm_training as bilstm
 
     encoder, labels = bilstm.new_encoder(embedder, gold.corpus), gold.annotation.labels

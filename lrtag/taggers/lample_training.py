@@ -30,12 +30,13 @@ def train(
     embedder: Embedder,
     *,
     chars: bool,
+    tune: bool,
     dev: Labelled | None,
     rng: np.random.Generator,
 ) -> LampleTagger:
-    """Each training word learns an offset to its given vector, which fine-tunes that vector."""
+    """With `tune`, or without vectors, each training word learns an offset to its vector."""
     corpus, annotation = gold.corpus.cut(_LONGEST), gold.annotation
-    words = np.unique(Spelling(corpus.types).lookup_keys()[-1])
+    words = np.unique(Spelling(corpus.types if tune or not embedder.dim else []).lookup_keys()[-1])
     inputs = WordInputs(embedder, words, alphabet_of(corpus.types) if chars else None)
     corpus, fixed, rows = inputs.of(corpus)
     singleton = np.bincount(rows[corpus.ids], minlength=len(words) + 1) == 1
