@@ -59,11 +59,9 @@ def speed(bench: Bench) -> list[Table]:
     bench.run("head -99 {} | " + PIPE, raw, "-")  # compile first
     peer = bench.run("python -m benchmarks.peers.fasttext_vectors {}", raw)
     ours = bench.run(PIPE, raw)
-    large = bench.run(PIPE, bench.tenfold(raw))
     pipe = [["French", "seconds", "peak MiB", "speed against fastText"]]
     for name, (seconds, memory) in (("fastText, 2M words", peer), ("The pipe, 2M words", ours)):
         pipe.append([name, f"{seconds:.1f}", f"{memory:.0f}", f"{peer.seconds / seconds:.1f}x"])
-    pipe.append(["The pipe, 20M words", f"{large.seconds:.1f}", f"{large.mebibytes:.0f}", ""])
 
     bench.run("python -m benchmarks.peers.gensim_updates {} > rate", raw)
     theirs = float((bench.work / "rate").read_text())
@@ -78,4 +76,6 @@ def speed(bench: Bench) -> list[Table]:
         "`train-mse`, whole process": 40 / whole,
     }
     rows = [[name, f"{rate:.1f}", f"{rate / theirs:.1f}x"] for name, rate in rates.items()]
+    large = bench.run(PIPE, bench.tenfold(raw))
+    pipe.append(["The pipe, 20M words", "", f"{large.mebibytes:.0f}", ""])
     return [pipe, [["Width 100, 5 negatives", "million pairs a second", "against gensim"], *rows]]

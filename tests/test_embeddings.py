@@ -215,14 +215,15 @@ def test_mimick_learns_what_spelling_tells(write):
 
 
 def test_the_recipe_and_the_separate_commands_agree(tmp_path):
-    shell(f"make -C {ROOT}/examples/mse OUT={tmp_path}")
-    lrtag("build", "--recipe", "mse", "--gold", TRAIN, "--raw", RAW, "-o", tmp_path / "whole")
+    gold = TRAIN.with_name("senses.conllu")
+    shell(f"make -C {ROOT}/examples/mse GOLD={gold} OUT={tmp_path}")
+    lrtag("build", "--recipe", "mse", "--gold", gold, "--raw", RAW, "-o", tmp_path / "whole")
     whole, staged = (
         lrtag("tag", "-m", tmp_path / name, "--confidence", TEST).out
         for name in ("whole", "tagger2.lrtag")
     )
     assert whole == staged
-    assert accuracy(tmp_path / "whole") > 0.8
+    assert accuracy(tmp_path / "whole", gold) > 0.85
     lrtag("train-tagger", TRAIN, "--vectors", tmp_path / "mse2.npy", "-o", tmp_path / "bilstm")
     assert accuracy(tmp_path / "bilstm") > 0.86
 
