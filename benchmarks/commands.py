@@ -1,6 +1,9 @@
 """Every command, from files and pipes, and the Python API: tiny, usual and tenfold input."""
 
 import random
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
 
 from benchmarks import tagging
 from benchmarks.harness import Bench, Table
@@ -35,21 +38,25 @@ COMMANDS = {
 }
 
 
+def write_texts(source: Path, every: int, folder: Path) -> None:
+    text, rng = "\n".join(source.read_text().split("\n")[:-1:every]) + "\n", random.Random(0)
+    words = text.split()
+    long = (" ".join(words[n : n + 5000]) + "\n" for n in range(0, len(words), 5000))
+    novel = (word + "".join(rng.choices("aeiklmnost", k=6)) for word in words)
+    (folder / "text").write_text(text)
+    (folder / "text.long").write_text("".join(long))
+    (folder / "text.types").write_text("".join(w + rng.choice("\n" + " " * 12) for w in novel))
+
+
 def scaling(bench: Bench) -> list[Table]:
     bench.run("cp {} model", tagging.model(bench, "sme", "train"))
-    lines = bench.plain(bench.data / "pos" / "sme" / "raw.txt.xz").read_text().split("\n")[:-1]
+    source = bench.plain(bench.data / "pos" / "sme" / "raw.txt.xz")
     sizes = {"200 words": 10_000, "200k words": 10, "2M words": 1}
     rows = [[name] for name in COMMANDS]
     for every in sizes.values():
-        text, rng = "\n".join(lines[::every]) + "\n", random.Random(0)
-        words = text.split()
-        long = (" ".join(words[n : n + 5000]) + "\n" for n in range(0, len(words), 5000))
-        novel = (word + "".join(rng.choices("aeiklmnost", k=6)) for word in words)
-        (bench.work / "text").write_text(text)
-        (bench.work / "text.long").write_text("".join(long))
-        (bench.work / "text.types").write_text(
-            "".join(w + rng.choice("\n" + " " * 12) for w in novel)
-        )
+        # In a process of its own: the commands would inherit this one's peak memory.
+        with ProcessPoolExecutor(1, get_context("fork")) as pool:
+            pool.submit(write_texts, source, every, bench.work).result()
         for row, line in zip(rows, COMMANDS.values(), strict=True):
             seconds, memory = bench.run("t=text c=tagged.conllu; " + line)
             row.append(f"{seconds:.1f} s, {memory:.0f} MiB")
