@@ -1,6 +1,7 @@
 """Array types, and helpers for runs of items stored flat with offsets."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +15,10 @@ Sparse = Any  # a scipy.sparse array; scipy has no type information
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
+
+
+# For work per word type in a stream, whose batches share most of their types. Memory stays bounded.
+remembered = lru_cache(maxsize=1 << 16)
 
 
 class Memo(dict[Key, Value]):

@@ -1,7 +1,7 @@
 """CoNLL-U: a streaming parser that works a column at a time, and its inverse."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress, groupby, repeat
 from typing import Literal, NamedTuple
@@ -76,6 +76,11 @@ def parse(chunk: Chunk, file: str, origins: Sequence[int] | None = None) -> Sent
     return replace(sentences, lines=np.array(origins)[sentences.lines]) if origins else sentences
 
 
+def cell(text: str) -> str:
+    """Any text, made fit for a column."""
+    return _SPACES.sub(" ", text).strip() or "_"
+
+
 class Draft:
     """CoNLL-U being made from a file in another format."""
 
@@ -89,13 +94,11 @@ class Draft:
         self.lines.append(text)
         self._origins.append(line)
 
-    def add_word(self, line: int, cells: Mapping[int, str]) -> None:
-        """The ID may be left out. A cell's white space becomes single spaces."""
-        row = {ID: str(self.words + 1), **cells}
-        self.words += row[ID].isdigit()
-        self.add(
-            line, "\t".join(_SPACES.sub(" ", row.get(n, "")).strip() or "_" for n in range(10))
-        )
+    def add_word(self, line: int, cells: str, identifier: str = "") -> None:
+        """`cells` are the nine after the ID. Without an ID, the word gets the next number."""
+        if not identifier or identifier.isdigit():
+            self.words += 1
+        self.add(line, f"{identifier or self.words}\t{cells}")
 
     def end_sentence(self) -> None:
         if self.words:

@@ -10,6 +10,8 @@ from lrtag.corpus import nfc
 from lrtag.errors import DataError
 from lrtag.formats.streams import Source
 
+Row = tuple[int, list[str]]
+
 _SEPARATORS = "\t;, "
 _SAMPLE = 200  # lines
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
@@ -24,7 +26,7 @@ def _spaced_cells(line: str, separator: str) -> list[str]:
 
 
 def _tidy(cells: list[str]) -> list[str]:
-    cells = [nfc(cell.strip()) for cell in cells]
+    cells = list(map(str.strip, cells))
     while cells and not cells[-1]:
         cells.pop()
     return cells
@@ -32,7 +34,7 @@ def _tidy(cells: list[str]) -> list[str]:
 
 def sample(text: str) -> tuple[str, list[list[str]]]:
     """The separator that parts most of the first lines alike, and their cells."""
-    lines = [line[:2000].replace("\r", "") for line in text[:200_000].split("\n")]
+    lines = [nfc(line[:2000]).replace("\r", "") for line in text[:200_000].split("\n")]
     lines = list(islice((line for line in lines if line.strip(_SEPARATORS)), _SAMPLE))
 
     def cells(separator: str) -> list[list[str]]:
@@ -50,13 +52,13 @@ def sample(text: str) -> tuple[str, list[list[str]]]:
     return separator, list(map(_tidy, cells(separator)))
 
 
-def rows(source: Source) -> Iterator[tuple[int, list[str]]]:
+def rows(source: Source) -> Iterator[Row]:
     """Each row's line and its cells, trimmed; an empty row has none."""
     separator, _ = sample(source.peek())
     if separator in "\t ":
-        yield from ((n, _tidy(_spaced_cells(line, separator))) for n, line in source.lines())
+        yield from ((n, _tidy(_spaced_cells(nfc(line), separator))) for n, line in source.lines())
         return
-    lines = (line + "\n" for _, line in source.lines())
+    lines = (nfc(line) + "\n" for _, line in source.lines())
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
     line = 1
     try:

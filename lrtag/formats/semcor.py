@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from html.parser import HTMLParser
 
 from lrtag.errors import DataError, quoted
-from lrtag.formats.conllu import BATCH_LINES, Draft
+from lrtag.formats.conllu import BATCH_LINES, Draft, cell
 from lrtag.formats.streams import Source
 from lrtag.formats.wordnet import supersense_of_key
 from lrtag.sentences import FORM, LEMMA, MISC, UPOS, XPOS, Sentences
@@ -90,4 +90,4 @@ class _Parser(HTMLParser):
             lemma = word.get("lemma", "") if len(parts) == 1 and "pn" not in word else ""
             tag = "PUNCT" if word["element"] == "punc" else upos
             cells = {FORM: part, LEMMA: lemma, UPOS: tag, XPOS: penn, MISC: "|".join(misc + mwe)}
-            self.draft.add_word(line, cells)
+            self.draft.add_word(line, "\t".join(cell(cells.get(n, "")) for n in range(FORM, 10)))

@@ -6,7 +6,7 @@ from lrtag.errors import DataError, quoted
 from lrtag.fields import Field
 from lrtag.formats.conllu import BATCH_LINES, Draft
 from lrtag.formats.streams import Source
-from lrtag.formats.table import labelled_cells, looks_like_tags
+from lrtag.formats.table import looks_like_tags, word_cells
 from lrtag.sentences import FORM, Sentences
 
 
@@ -18,12 +18,18 @@ def looks_slashed(text: str) -> bool:
 
 def read(source: Source, field: Field) -> Iterator[Sentences]:
     draft = Draft(source.name)
-    for number, line in source.lines():
-        for token in line.split():
-            form, _, tag = token.rpartition("/")
-            if not form:
-                message = f"{quoted(token)} is not word/TAG. Write {token[:40]}/_ if it has no tag."
-                raise DataError(message, source.name, number)
-            draft.add_word(number, labelled_cells({FORM: form}, {field: tag}))
-        yield from draft.batches(BATCH_LINES)
+    for chunk in source.chunks():
+        lines = list(map(str.split, chunk.text.split("\n")))
+        parts = [token.rpartition("/") for tokens in lines for token in tokens]
+        forms, tags = [part[0] for part in parts], [part[2] for part in parts]
+        words = zip(forms, word_cells({FORM: forms}, {field: tags}), strict=True)
+        for number, tokens in enumerate(lines, chunk.line):
+            for token, (form, cells) in zip(tokens, words, strict=False):
+                if not form:
+                    remedy = f"Write {token[:40]}/_ if it has no tag."
+                    raise DataError(
+                        f"{quoted(token)} is not word/TAG. {remedy}", source.name, number
+                    )
+                draft.add_word(number, cells)
+            yield from draft.batches(BATCH_LINES)
     yield from draft.batches()

@@ -3,13 +3,18 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
+from lrtag.arrays import Memo, remembered
 from lrtag.errors import DataError, quoted
 from lrtag.fields import NOTHING, POS, Field, misc_value, tidy_label, with_misc_value
 from lrtag.formats import conllu, delimited
-from lrtag.formats.streams import Source
+from lrtag.formats.delimited import Row
+from lrtag.formats.streams import Chunk, Source
 from lrtag.sentences import COLUMN_NAMES, FORM, ID, MISC, UPOS, XPOS, Sentences
 from lrtag.tagsets import UD_TAGS
 
@@ -19,6 +24,9 @@ LABEL_NAMES = ("tag", "tags", "label", "pos", "postag", "partofspeech")
 _COLUMNS = {name.lower(): number for number, name in enumerate(COLUMN_NAMES)}
 _KNOWN = {*_SENTENCE_NAMES, *LABEL_NAMES, *_COLUMNS, "supersense"} - {"form"}
 _TITLE_ROWS = 10
+_ROWS_AT_ONCE = 10_000
+_FINAL_MARKS = frozenset(".!?।።؟。")
+_NEXT_COMMENT = re.compile(r"\n| ¶(?=#)")
 SELECTION_KEYS = ("Annotate", "Guess")
 
 # What a spreadsheet would take for a formula, number, date, error or truth value.
@@ -26,6 +34,7 @@ _BOOLEANS = "true|false|vrai|faux|wahr|falsch|verdadero|verdadeiro|falso|vero|wa
 _RISKY = re.compile(rf"'*(?:[=+@#-].*|.*\d.*|{_BOOLEANS})", re.IGNORECASE | re.DOTALL)
 
 
+@remembered
 def _guarded(cell: str) -> str:
     return "'" + cell if _RISKY.fullmatch(cell) else cell
 
@@ -65,15 +74,32 @@ def looks_like_columns(text: str) -> bool:
     return narrow and len(tags) >= len(rows) / 3 and looks_like_tags(tags) and len(set(tags)) > 1
 
 
-def labelled_cells(cells: Mapping[int, str], labels: Mapping[Field, str]) -> dict[int, str]:
-    row = dict(cells)
-    for field, label in labels.items():
+def word_cells(
+    columns: Mapping[int, Sequence[str]], labels: Mapping[Field, Sequence[str]]
+) -> list[str]:
+    """Per word, the cells after its ID, for a Draft."""
+    nothing = [""] * len(columns[FORM])
+    table = [columns.get(column, nothing) for column in range(10)]
+    for field, values in labels.items():
         if field.column != MISC:
-            row[field.column] = label
-        elif label and label != NOTHING:
-            row[MISC] = with_misc_value(row.get(MISC, ""), field.name, label.replace("|", "/"))
-    row[UPOS] = tidy_label(row.get(UPOS, ""))
-    return row
+            table[field.column] = values
+        elif any(values):
+            table[MISC] = list(map(cache(partial(_with_label, field.name)), table[MISC], values))
+    table[UPOS] = _each(tidy_label, table[UPOS])
+    return list(
+        map("\t".join, zip(*(_each(conllu.cell, cells) for cells in table[FORM:]), strict=True))
+    )
+
+
+def _with_label(key: str, misc: str, label: str) -> str:
+    return misc if label in ("", NOTHING) else with_misc_value(misc, key, label.replace("|", "/"))
+
+
+def _each(change: Callable[[str], str], cells: Sequence[str]) -> list[str]:
+    """A column has few distinct cells, and often just one."""
+    if not any(cells):
+        return [change("")] * len(cells)
+    return list(map(Memo(change).__getitem__, cells))
 
 
 class _Layout(NamedTuple):
@@ -125,32 +151,42 @@ def read(source: Source, field: Field) -> Iterator[Sentences]:
     )
 
     draft, sentence, is_first = conllu.Draft(source.name), "", True
-    for line, cells in rows:
+    for (line, cells), name, identifier, form, text, comments in _entries(rows, layout):
         if not cells:
             yield from draft.batches(conllu.BATCH_LINES) if not numbered else ()
             continue
-        cells = [*map(_unguarded if layout.guarded else str, cells), *[""] * layout.width]
-        row = {column: cells[place] for place, column in layout.columns.items() if cells[place]}
-        is_title, is_first = is_first and " " in cells[0] and not any(cells[1:]), False
-        if is_title or (cells[0].startswith("# ") and not any(cells[1:])):
+        may_be_title, is_first = is_first, False
+        if len(cells) == 1 and (cells[0].startswith("# ") or (may_be_title and " " in cells[0])):
             continue
-        if FORM not in row or any(cells[layout.width :]):
-            fault = "has no word" if FORM not in row else f"has more than {layout.width} columns"
+        if not form or len(cells) > layout.width:
+            fault = f"has more than {layout.width} columns" if form else "has no word"
             raise DataError(f"this row {fault}. Correct it or remove it.", source.name, line)
-        name = cells[layout.sentence] if layout.sentence is not None else ""
-        restarts = re.fullmatch(r"1|1-\d+|0\.1", row.get(ID, "")) and draft.words
-        if restarts or name not in ("", sentence):
+        restarts = draft.words and (identifier in ("1", "0.1") or identifier.startswith("1-"))
+        if restarts or (name != sentence and name):
             yield from draft.batches(conllu.BATCH_LINES)
-        sentence = name or sentence
-        if layout.comments is not None and cells[layout.comments]:
-            _add_comments(draft, line, cells[layout.comments], row)
-        if row.get(ID, "").isdigit() and layout.sentence is not None and not layout.guarded:
-            del row[ID]  # it may run on through the file
-        labels = {label_field: cells[place] for place, label_field in layout.fields.items()}
-        draft.add_word(line, labelled_cells(row, labels))
-        if by_marks and row[FORM] in (".", "!", "?", "।", "።", "؟", "。"):
+            sentence = name or sentence
+        if comments:
+            text = _add_comments(draft, line, comments, text)
+        if not layout.guarded and layout.sentence is not None and identifier.isdigit():
+            identifier = ""  # it may run on through the file
+        draft.add_word(line, text, identifier)
+        if by_marks and form in _FINAL_MARKS:
             yield from draft.batches(conllu.BATCH_LINES)
     yield from draft.batches()
+
+
+def _entries(rows: Iterator[Row], layout: _Layout) -> Iterator[tuple[Row, str, str, str, str, str]]:
+    """Each row with its sentence's name, its ID, its form, its word_cells and its comments."""
+    while batch := list(islice(rows, _ROWS_AT_ONCE)):
+        table: dict[int | None, Sequence[str]] = defaultdict(lambda: [""] * len(batch))
+        transposed = zip_longest(*(cells for _, cells in batch), fillvalue="")
+        for place, cells in enumerate(islice(transposed, layout.width)):
+            table[place] = _each(_unguarded, cells) if layout.guarded else cells
+        columns = {column: table[place] for place, column in layout.columns.items()}
+        texts = word_cells(columns, {field: table[place] for place, field in layout.fields.items()})
+        identifiers = _each(lambda text: text and conllu.cell(text), columns.get(ID, table[None]))
+        names, comments = table[layout.sentence], table[layout.comments]
+        yield from zip(batch, names, identifiers, columns[FORM], texts, comments, strict=True)
 
 
 def _after_header(text: str) -> int:
@@ -159,37 +195,54 @@ def _after_header(text: str) -> int:
     return found.end() if found and has_header(text) else 0
 
 
-def _add_comments(draft: conllu.Draft, line: int, cell: str, row: dict[int, str]) -> None:
-    """A sentence's comments stand on its first row; a note on another row goes into MISC."""
+def _add_comments(draft: conllu.Draft, line: int, comments: str, cells: str) -> str:
+    """A sentence's comments stand on its first row; a note on another row goes into its MISC."""
     if draft.lines[-1:] not in ([], [""]):
-        row[MISC] = with_misc_value(row.get(MISC, ""), "Comment", cell.replace("|", "/"))
-        return
-    for text in re.split(r"\n| ¶(?=#)", cell):
+        others, _, misc = cells.rpartition("\t")
+        return f"{others}\t{conllu.cell(_with_label('Comment', misc, comments))}"
+    for text in _NEXT_COMMENT.split(comments):
         draft.add(line, (text if text.startswith("#") else f"# {text}").replace("\r", ""))
+    return cells
 
 
 def render(batches: Iterable[Sentences], field: Field, separator: str) -> Iterator[str]:
     """The form and the field come first. The BOM is how Excel recognises UTF-8."""
     keys = [*SELECTION_KEYS, *[field.name] * (field.column == MISC)]
     first = [FORM, *[field.column] * (field.column != MISC)]
-    rest = [column for column in range(1, 10) if column not in first]
-    names = [COLUMN_NAMES[column].lower() for column in (*first, *rest)]
+    order = [*first, *(column for column in range(FORM, 10) if column not in first)]
+    names = [COLUMN_NAMES[column].lower() for column in order]
     header = ["sentence", "id", names[0], *keys, *names[1:], "comments"]
-    number = 0
+    done = 0
     for sentences in batches:
-        rows = [] if number else [header]
-        for block in conllu.render(sentences).split("\n\n")[:-1]:
-            number, lines = number + 1, block.split("\n")
-            comments = " ¶".join(line for line in lines if line.startswith("#"))
-            for cells in (line.split("\t") for line in lines if not line.startswith("#")):
-                values = [misc_value(cells[MISC], key) or "" for key in keys]
-                for key, value in zip(keys, values, strict=True):
-                    cells[MISC] = with_misc_value(cells[MISC], key, None) if value else cells[MISC]
-                others = ("" if cells[c] == "_" else cells[c] for c in (*first[1:], *rest))
-                texts = [_guarded(cell) for cell in (cells[FORM], *values, *others, comments)]
-                identifier = cells[ID] if cells[ID].isdigit() else _guarded(cells[ID])
-                rows.append([str(number), identifier, *texts])
-                comments = ""
+        parsed = conllu.Parse(Chunk(conllu.render(sentences), 1), sentences.file)  # with ranges
+        columns, values = parsed.columns, []
+        for key in keys:
+            values.append(_each(partial(_shown, key), columns[MISC]))
+            columns[MISC] = _each(partial(_without, key), columns[MISC])
+        comments = [""] * len(parsed.rows)
+        for row, text in zip(parsed.row_offsets.tolist(), sentences.comments, strict=False):
+            comments[row] = text and _guarded(text[:-1].replace("\n", " ¶"))
+        table = [
+            (parsed.sentence_of + (done + 1)).tolist(),
+            _each(lambda cell: cell if cell.isdigit() else _guarded(cell), columns[ID]),
+            _each(_guarded, columns[FORM]),
+            *values,
+            *(_each(lambda cell: _guarded(cell) * (cell != "_"), columns[c]) for c in order[1:]),
+            comments,
+        ]
         written = io.StringIO()
-        csv.writer(written, delimiter=separator, lineterminator="\n").writerows(rows)
-        yield "\ufeff" * (rows[0] is header) + written.getvalue()
+        writer = csv.writer(written, delimiter=separator, lineterminator="\n")
+        if not done:
+            written.write("\ufeff")
+            writer.writerow(header)
+        writer.writerows(zip(*table, strict=True))
+        done += len(sentences)
+        yield written.getvalue()
+
+
+def _shown(key: str, misc: str) -> str:
+    return _guarded(misc_value(misc, key) or "")
+
+
+def _without(key: str, misc: str) -> str:
+    return with_misc_value(misc, key, None) if misc_value(misc, key) else misc
