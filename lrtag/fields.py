@@ -5,14 +5,15 @@ label, NOTHING, so there a word without annotation carries `Unknown=<field>` in 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
+from itertools import repeat
 from typing import Self
 
 import numpy as np
 
-from lrtag.arrays import Floats, pick
+from lrtag.arrays import Floats, pick, remembered
 from lrtag.corpus import nfc
 from lrtag.errors import UsageError, quoted
 from lrtag.sentences import COLUMN_NAMES, FEATS, MISC, UPOS, XPOS, Sentences
@@ -41,6 +42,7 @@ def misc_value(misc: str, key: str) -> str | None:
     return None
 
 
+@remembered
 def with_misc_value(misc: str, key: str, value: str | None) -> str:
     """MISC with the key set in place or appended, or removed if the value is None."""
     items = [] if misc in ("_", "") else misc.split("|")
@@ -52,8 +54,8 @@ def with_misc_value(misc: str, key: str, value: str | None) -> str:
 
 
 def set_misc(sentences: Sentences, key: str, values: Sequence[str | None]) -> Sentences:
-    update = cache(lambda misc, value: with_misc_value(misc, key, value))
-    return sentences.with_column(MISC, list(map(update, sentences.columns[MISC], values)))
+    cells = map(with_misc_value, sentences.columns[MISC], repeat(key), values)
+    return sentences.with_column(MISC, list(cells))
 
 
 def _marked_unknown(misc: str) -> list[str]:
@@ -95,7 +97,7 @@ class Field:
             return [None] * len(sentences.forms)
         if self.has_catch_all:
             cells = sentences.columns[self.column], sentences.columns[MISC]
-            return list(map(cache(self._label_or_catch_all), *cells))
+            return list(map(self._label_in, *cells))
         return list(map(cache(self._label), sentences.columns[self.column]))
 
     def write(self, sentences: Sentences, labels: Sequence[str | None]) -> Sentences:
@@ -122,6 +124,10 @@ class Field:
         """Put each word's probability into MISC; NaN removes it."""
         thousandths = np.nan_to_num(np.rint(probabilities.clip(0, 1) * 1000), nan=-1).astype(int)
         return set_misc(sentences, self.confidence_key, pick(_PROBABILITIES, thousandths))
+
+    @cached_property
+    def _label_in(self) -> Callable[[str, str], str | None]:
+        return remembered(self._label_or_catch_all)
 
     def _label(self, cell: str) -> str | None:
         label = nfc(cell.strip())

@@ -3,7 +3,9 @@ import json
 import random
 import re
 from collections import Counter
+from itertools import pairwise
 
+import morfessor
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
@@ -16,6 +18,7 @@ from lrtag.arrays import unit_rows
 from lrtag.corpus import Annotation, Corpus
 from lrtag.formats import cue_lines, npy, vec
 from lrtag.formats.npy import Vectors
+from lrtag.text.morph_costs import MorphCosts
 from lrtag.text.morphs import placed_morphs
 from lrtag.text.segmenter import Segmenter
 from lrtag.vectors import counts, cues
@@ -104,6 +107,27 @@ def test_segment_finds_endings_and_its_model_handles_new_words(write):
     assert column(new, 9) == [f"MSeg={stems[0].upper()}-{stems[1]}-usa", "_", "MSeg=12---3"]
     assert "morfessor" in lrtag("info", "model").out
     assert "damaged" in refused("segment", "raw", "-m", write("bad", b"\x80\x04K\x01."))
+
+
+def test_new_words_are_split_as_cheaply_as_morfessor_splits_them():
+    rng = random.Random(0)
+    morphs = ["".join(rng.choices("abcdé", k=rng.randint(1, 5))) for _ in range(40)]
+    model = morfessor.BaselineModel()
+    model.load_data([(1, "".join(rng.choices(morphs, k=2))) for _ in range(300)])
+    model.train_batch(max_epochs=1)
+    words = ["".join(rng.choices([*morphs, "xy"], k=rng.randint(1, 12))) for _ in range(300)]
+    found = MorphCosts(dict(model.get_constructions()), 300).ends(words)
+
+    def cost(pieces):  # of a word, the library counts an end for each piece
+        end = model.viterbi_segment("")[1]
+        return sum(model.viterbi_segment(piece)[1] - end for piece in pieces)
+
+    same = 0
+    for word, ends in zip(words, found, strict=True):
+        ours = [word[start:stop] for start, stop in pairwise([0, *ends])]
+        assert cost(ours) == pytest.approx(cost([word]))
+        same += ours == model.viterbi_segment(word)[0]
+    assert same > 290  # the others are ties
 
 
 @given(st.text("abİ\u0329-1", min_size=1, max_size=9))

@@ -39,9 +39,9 @@ def _segmented(source: Source, segmenter: Segmenter) -> Iterator[str]:
 def extract_cues(
     source: Source, kinds: Sequence[str], field: Field, closed_classes: Collection[str]
 ) -> Iterator[str]:
-    labels: set[str] = set()
+    labels, fields = set[str](), (Field(MORPH_KEY), field)
     for sentences in documents.stream(source):
-        morphs, tags = (Annotation.of_values(f.read(sentences)) for f in (Field(MORPH_KEY), field))
+        morphs, tags = (Annotation.of_values(f.read(sentences)) for f in fields)
         labels.update(tags.labels)
         corpus = Corpus.of_forms(sentences.forms, sentences.offsets)
         yield cues.render(cues.CueText(corpus, morphs, tags, closed_classes), kinds)

@@ -2,6 +2,8 @@
 
 import re
 
+from lrtag.arrays import remembered
+
 MORPH_KEY = "MSeg"
 _MORPH = re.compile(r"(-|[^-]+)(?:-|$)")
 
@@ -10,9 +12,10 @@ def join_morphs(morphs: list[str]) -> str:
     return "-".join(morphs)
 
 
-def placed_morphs(segmented: str) -> list[str]:
+@remembered
+def placed_morphs(segmented: str) -> tuple[str, ...]:
     """The morphs with hyphens that show their place, or none if the word is not split."""
     morphs = _MORPH.findall(segmented)
     if len(morphs) < 2:
-        return []
-    return [f"{morphs[0]}-", *(f"-{morph}-" for morph in morphs[1:-1]), f"-{morphs[-1]}"]
+        return ()
+    return f"{morphs[0]}-", *(f"-{morph}-" for morph in morphs[1:-1]), f"-{morphs[-1]}"

@@ -4,22 +4,23 @@ import json
 import random
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from itertools import accumulate, pairwise
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, chain, pairwise
 from typing import Self
 
 import morfessor
 import morfessor.utils
 
 from lrtag import progress
-from lrtag.arrays import Memo
 from lrtag.corpus import nfc
 from lrtag.formats.model_file import FORMAT_VERSION, check_version, damage_reported
+from lrtag.text.morph_costs import MorphCosts
 from lrtag.text.morphs import join_morphs
 
 _EPOCHS = 3
 _LONGEST = 64
 _REMEMBERED = 1_000_000
+_AT_ONCE = 5000
 
 
 def _lowered(word: str) -> str:
@@ -36,9 +37,10 @@ class Segmenter:
     def __init__(self, segmentations: list[list[str]]) -> None:
         self._segmentations = segmentations
         self._known = {"".join(morphs): morphs for morphs in segmentations}
-        self._model = morfessor.BaselineModel()
-        self._model.load_segmentations((1, word, morphs) for word, morphs in self._known.items())
-        self._done = Memo(self._segment)
+        model = morfessor.BaselineModel()
+        model.load_segmentations((1, word, morphs) for word, morphs in self._known.items())
+        self._costs = MorphCosts(dict(model.get_constructions()), len(self)) if len(self) else None
+        self._done: dict[str, str | None] = {}
 
     @classmethod
     def train(cls, words: Mapping[str, int], max_types: int, seed: int) -> Self:
@@ -64,27 +66,35 @@ class Segmenter:
     def __len__(self) -> int:
         return len(self._known)
 
-    def segment(self, words: Iterable[str]) -> list[str | None]:
+    def segment(self, words: Sequence[str]) -> list[str | None]:
         """Each word's MSeg value; None for a word with a bar, which MISC cannot hold."""
         if len(self._done) > _REMEMBERED:
             self._done.clear()
+        new = [word for word in dict.fromkeys(words) if word not in self._done]
+        for first in range(0, len(new), _AT_ONCE):
+            self._remember(new[first : first + _AT_ONCE])
         return list(map(self._done.__getitem__, words))
 
-    def _segment(self, word: str) -> str | None:
-        if "|" in word:
-            return None
-        morphs = [morph for piece in nfc(word).split("-") for morph in ["-", *self._split(piece)]]
-        return join_morphs(morphs[1:])
+    def _remember(self, words: list[str]) -> None:
+        pieces = [nfc(word).split("-") for word in words]
+        splits = self._splits(list(filter(_worth_splitting, chain.from_iterable(pieces))))
+        for word, own in zip(words, pieces, strict=True):
+            morphs = [
+                morph for piece in own for morph in ["-", *splits.get(piece, [piece])] if morph
+            ]
+            self._done[word] = None if "|" in word else join_morphs(morphs[1:])
 
-    def _split(self, piece: str) -> list[str]:
-        if not (self._known and _worth_splitting(piece)):
-            return [piece] if piece else []
-        lowered = _lowered(piece)
-        morphs = self._known.get(lowered) or self._model.viterbi_segment(lowered)[0]
-        # A combining mark stays with its letter.
-        ends = accumulate(map(len, morphs[:-1]))
-        cuts = [end for end in ends if unicodedata.category(piece[end])[0] != "M"]
-        return [piece[start:stop] for start, stop in pairwise([0, *cuts, len(piece)])]
+    def _splits(self, pieces: list[str]) -> dict[str, list[str]]:
+        if not self._costs:
+            return {}
+        lowered, splits = list(map(_lowered, pieces)), {}
+        for piece, key, ends in zip(pieces, lowered, self._costs.ends(lowered), strict=True):
+            if key in self._known:
+                ends = list(accumulate(map(len, self._known[key])))
+            # A combining mark stays with its letter.
+            cuts = [end for end in ends[:-1] if unicodedata.category(piece[end])[0] != "M"]
+            splits[piece] = [piece[start:stop] for start, stop in pairwise([0, *cuts, len(piece)])]
+        return splits
 
     def dumps(self) -> bytes:
         model = {"kind": "morfessor", "format": FORMAT_VERSION, "words": self._segmentations}

@@ -52,7 +52,7 @@ def bare_forms(words: Sequence[str]) -> list[str]:
     return _bare(normal_form(_joined(words))).split("\n")[:-1]
 
 
-def _code_points(text: str) -> Array:
+def code_points(text: str) -> Array:
     return np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
 
 
@@ -70,27 +70,27 @@ class Hasher:
         self._sums = np.append(np.uint64(0), (codes * _powers(_BASE, len(codes))[:-1]).cumsum())
         self._inverses = _powers(pow(_BASE, -1, 2**64), len(codes))
 
-    def _between(self, starts: Array, ends: Array, salt: int) -> Array:
+    def between(self, starts: Array, ends: Array, salt: int) -> Array:
         polynomial = (self._sums[ends] - self._sums[starts]) * self._inverses[starts]
         hashes: Array = polynomial * np.uint64(_BASE) + np.uint64(salt)
         return hashes
 
     def whole(self, salt: int, longest: int = 1 << 30) -> Array:
-        return self._between(self.starts, np.minimum(self.ends, self.starts + longest), salt)
+        return self.between(self.starts, np.minimum(self.ends, self.starts + longest), salt)
 
     def prefix(self, length: int, salt: int) -> Array:
         return self.whole(salt, length) * (self.lengths >= length)
 
     def suffix(self, length: int, salt: int) -> Array:
         starts = np.maximum(self.ends - length, self.starts)
-        return self._between(starts, self.ends, salt) * (self.lengths >= length)
+        return self.between(starts, self.ends, salt) * (self.lengths >= length)
 
 
 def stem_hashes(words: Sequence[str], cuts: Sequence[int]) -> Array:
     """(cuts + 1, words): each word's first letters without marks, then the word, in lower case."""
     text = _joined(words).lower()
-    bare = Hasher(_code_points(unicodedata.normalize("NFC", _bare(text))))
-    return np.stack([*(bare.whole(cut, cut) for cut in cuts), Hasher(_code_points(text)).whole(1)])
+    bare = Hasher(code_points(unicodedata.normalize("NFC", _bare(text))))
+    return np.stack([*(bare.whole(cut, cut) for cut in cuts), Hasher(code_points(text)).whole(1)])
 
 
 def _character_class(code: int) -> int:
@@ -109,12 +109,12 @@ class Spelling:
         self.words = words
         self._text = _joined(words)
         self._normal_text = normal_form(self._text)
-        self._codes = _code_points(self._text)
-        self._normal = Hasher(_code_points(self._normal_text))
+        self._codes = code_points(self._text)
+        self._normal = Hasher(code_points(self._normal_text))
 
     def lookup_keys(self) -> list[Array]:
         """Hashes of each word as written, in lower case and in normal form."""
-        lowered = Hasher(_code_points(self._text.lower()))
+        lowered = Hasher(code_points(self._text.lower()))
         return [hasher.whole(1) for hasher in (self.written, lowered, self._normal)]
 
     @cached_property
@@ -124,7 +124,7 @@ class Spelling:
     @cached_property
     def affixes(self) -> Array:
         """(words, 11): bare prefixes and suffixes, the bare word, and the ending with its marks."""
-        bare = Hasher(_code_points(_bare(self._normal_text)))
+        bare = Hasher(code_points(_bare(self._normal_text)))
         prefixes = [bare.prefix(length, 10 + length) for length in range(1, 5)]
         suffixes = [bare.suffix(length, 20 + length) for length in range(1, 6)]
         return np.stack([*prefixes, *suffixes, bare.whole(2), self._normal.suffix(2, 3)], axis=1)
