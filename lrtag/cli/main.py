@@ -1,6 +1,8 @@
 """The entry point. Commands import what they need when they run, so that `--help` is instant."""
 
+import atexit
 import ctypes
+import gc
 import os
 import signal
 import sys
@@ -110,6 +112,11 @@ def _keep_freed_memory() -> None:
 
 def main() -> None:
     _keep_freed_memory()
+    # Imports and parsing make many objects and next to no cycles, so searches for those can wait.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    if named := [c for c in app.registered_commands if [c.name] == sys.argv[1:2]]:
+        app.registered_commands, app.registered_groups = named, []  # typer inspects every one
     # lrtag threads over tasks itself; idle BLAS and OpenMP pools would only spin.
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
     if hasattr(signal, "SIGPIPE"):
