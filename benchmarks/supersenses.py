@@ -1,6 +1,5 @@
 """Supersenses: English from SemCor and WordNet, then Italian and French from parallel text."""
 
-import lzma
 import os
 
 from benchmarks.harness import Bench, Table
@@ -11,8 +10,8 @@ BUILD = "lrtag build --field Supersense "
 
 def hold_out_documents(bench: Bench) -> None:
     """Every tenth document of SemCor goes to `held-out.conllu`, and the rest to `semcor.conllu`."""
-    with lzma.open(bench.data / "sst" / "semcor.en.conllu.xz", "rt", encoding="utf-8") as file:
-        sentences = file.read().split("\n\n")[:-1]
+    semcor = bench.plain(bench.data / "sst" / "semcor.en.conllu.xz")
+    sentences = semcor.read_text("utf-8").split("\n\n")[:-1]
     numbers: dict[str, int] = {}
     parts: dict[str, list[str]] = {"semcor": [], "held-out": []}
     for sentence in sentences:

@@ -8,8 +8,8 @@ from benchmarks.harness import Bench, Cost, Table, with_mean
 
 LANGUAGES = ["wo", "fr", "de", "it", "eu", "uk", "sw", "gv"]
 PEER = (
-    "python -m benchmarks.peers.eflomal_align {english} {target} 0 | cut -f 1 > peer.links; "
-    "lrtag project --align peer.links {source} {target} > peer.conllu; "
+    "python -m benchmarks.peers.eflomal_align {0} {2} 0 | cut -f 1 > peer.links; "
+    "lrtag project --align peer.links {1} {2} > peer.conllu; "
     "python -m benchmarks.peers.crfsuite train peer.model peer.conllu upos 0.3"
 )
 BUILD = "lrtag build --source {} --target {} -o {}"
@@ -31,8 +31,7 @@ def source(bench: Bench) -> Path:
 
 
 def run_peer(bench: Bench, language: str) -> Cost:
-    line = PEER.format(english="{0}", source="{1}", target="{2}")
-    return bench.run(line, text(bench, "en"), source(bench), text(bench, language))
+    return bench.run(PEER, text(bench, "en"), source(bench), text(bench, language))
 
 
 def peer_accuracy(bench: Bench, language: str) -> float:
