@@ -135,7 +135,7 @@ def _trainer(raw: Corpus, embedder: Embedder, e: Experiment) -> Trainer:
         return lambda gold: train_tagger(gold, embedder, None, how)
     from lrtag.recipes.self_training import pretrained_encoder, self_train
 
-    encoder = pretrained_encoder(Corpus.join([]), raw, e.seed, e.threads)
+    encoder = pretrained_encoder(Corpus.join([]), raw, e.field, e.seed, e.threads)
     return lambda gold: self_train(
         encoder, gold, Corpus.join([gold.corpus, raw]), e.field, e.seed, e.threads
     )

@@ -44,7 +44,7 @@ def train_pipeline(materials: Materials, how: "Building") -> Pipeline:
     golds = [materials.gold[how.field].corpus] if materials.gold else []
     annotated, target = Corpus.join(golds), [translation.target] if translation else []
     text = Corpus.join([annotated, *target, materials.raw])
-    encoder = pretrained_encoder(annotated, text, how.seed, how.threads)
+    encoder = pretrained_encoder(annotated, text, how.field, how.seed, how.threads)
 
     def train(field: Field, pos_tagger: Tagger | None) -> BilstmTagger:
         def with_pos(corpus: Corpus) -> Corpus:

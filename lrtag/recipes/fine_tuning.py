@@ -8,12 +8,11 @@ import numpy as np
 from lrtag.corpus import Labelled
 from lrtag.errors import UsageError
 from lrtag.formats.documents import Document
-from lrtag.taggers import bilstm_training as bilstm
+from lrtag.recipes.supervised import train_on_gold
 from lrtag.taggers.base import labels_after
 from lrtag.taggers.bilstm import BilstmTagger
 from lrtag.taggers.elman import ElmanTagger
 from lrtag.taggers.storage import Pipeline
-from lrtag.taggers.targets import Targets
 
 if TYPE_CHECKING:
     from lrtag.recipes.train_tagger import Training
@@ -36,15 +35,7 @@ def fine_tune(start: Pipeline, train: Document, dev: Document | None, how: "Trai
         return replace(start, tagger=tuned)
     if not isinstance(tagger, BilstmTagger):
         raise UsageError("--init takes a model from `build`, `train-rnn` or `--arch bilstm`.")
-    lesson, schedule = bilstm.gold_plan(Targets.of_gold(gold, labels), shards=2)
-    trained = bilstm.train(
-        bilstm.extended(tagger, gold.corpus),
-        [lesson],
-        schedule,
-        field=how.field,
-        labels=labels,
-        rng=rng,
-        threads=how.threads,
-        dev=held_out,
+    trained = train_on_gold(
+        tagger, gold, rng, field=how.field, labels=labels, threads=how.threads, dev=held_out
     )
     return replace(start, tagger=trained)

@@ -10,11 +10,14 @@ import numpy as np
 from lrtag.corpus import Corpus, Labelled
 from lrtag.fields import Field
 from lrtag.neural.training import Schedule
+from lrtag.recipes.supervised import gold_targets, train_on_gold
 from lrtag.recipes.word_vectors import cue_embedder
+from lrtag.sentences import MISC
 from lrtag.taggers import bilstm_training as bilstm
 from lrtag.taggers.base import Tagger, labels_after
 from lrtag.taggers.bilstm import BilstmTagger, Encoder
 from lrtag.taggers.combination import Combination
+from lrtag.taggers.dictionary import WithDictionary
 from lrtag.taggers.targets import Targets
 from lrtag.threads import together
 from lrtag.vectors.embedder import Embedder
@@ -27,14 +30,21 @@ _AMPLE_RAW = 50_000
 _AMPLE_GOLD = 30_000
 TAUGHT_WORDS = 200_000
 _ROWS = 14
-# A student that sees less than its teacher did has to find the label in the context.
+_GRAMMAR_DIM, _MEANING_DIM = 32, 64  # narrow vectors have room for little but grammar
 _STUDENT_NOISE, _STRANGENESS = bilstm.Noise(0.3, 0.4, 0.3, 0.3), 2.0
 
 
-def pretrained_encoder(annotated: Corpus, text: Corpus, seed: int, threads: int) -> Encoder:
+def pretrained_encoder(
+    annotated: Corpus, text: Corpus, field: Field, seed: int, threads: int
+) -> Encoder:
     """All that can be learned without labels. `text` includes the annotated words."""
-    raw_words = text.size - annotated.size
-    embedder = cue_embedder(text, seed, threads) if raw_words >= _LEAST_RAW else Embedder.empty()
+    raw_words, dim = (
+        text.size - annotated.size,
+        _MEANING_DIM if field.column == MISC else _GRAMMAR_DIM,
+    )
+    embedder = (
+        cue_embedder(text, dim, seed, threads) if raw_words >= _LEAST_RAW else Embedder.empty()
+    )
     embedder = replace(embedder, scale=min(1.0, (raw_words / _AMPLE_RAW) ** 0.5))
     encoder = bilstm.new_encoder(embedder, annotated, text)
     if not embedder.dim:
@@ -43,56 +53,33 @@ def pretrained_encoder(annotated: Corpus, text: Corpus, seed: int, threads: int)
     return bilstm.pretrain(encoder, text, steps, np.random.default_rng([seed, 1]), threads)
 
 
-def train_on_gold(
-    start: Encoder | BilstmTagger,
-    gold: Labelled,
-    rng: np.random.Generator,
-    *,
-    field: Field,
-    labels: list[str],
-    name: str = "Training the tagger",
-    effort: float = 1.0,
-) -> BilstmTagger:
-    """One network on one thread, so that several can be trained side by side."""
-    lesson, plan = bilstm.gold_plan(Targets.of_gold(gold, labels))
-    plan = replace(plan, steps=int(plan.steps * effort), rate=plan.rate * effort**0.6)
-    start = bilstm.extended(start, gold.corpus)
-    return bilstm.train(
-        start, [lesson], plan, field=field, labels=labels, rng=rng, threads=1, name=name
-    )
-
-
-def _student_plan(steps: float) -> Schedule:
-    return Schedule(max(100, int(steps)), rate=0.008, decay=0.05, shards=2)
-
-
 def train_student(
     start: Encoder | BilstmTagger,
     teacher: Tagger,
-    raw: Corpus,
+    taught: Targets,
     others: Sequence[bilstm.Lesson],
     rng: np.random.Generator,
     threads: int,
+    *,
+    hiding: bool = True,
 ) -> BilstmTagger:
-    """A tagger that learns from the teacher's labels for raw text, and from other lessons."""
-    lessons = [
-        *others,
-        bilstm.Lesson(
-            Targets.of_teacher(teacher, raw, threads),
-            _ROWS - sum(other.rows for other in others),
-            _STRANGENESS,
-        ),
-    ]
+    """A tagger like the teacher, from labels for raw text and from other lessons.
+
+    A student that sees less than its teacher did has to find the label in the context. Without
+    `hiding` it has to learn the words themselves, which takes longer.
+    """
+    rows, root = _ROWS - sum(other.rows for other in others), taught.corpus.size**0.5
+    steps = min(1.2 * root, 500) if hiding else 3 * root
     return bilstm.train(
         start,
-        lessons,
-        _student_plan(min(1.2 * raw.size**0.5, 500)),
+        [*others, bilstm.Lesson(taught, rows, _STRANGENESS * hiding)],
+        Schedule(max(100, int(steps)), rate=0.008, decay=0.05, shards=2),
         field=teacher.field,
         labels=teacher.labels,
         rng=rng,
         threads=threads,
         name="Training the student",
-        noise=_STUDENT_NOISE,
+        noise=_STUDENT_NOISE if hiding else bilstm.TRAINING_NOISE,
     )
 
 
@@ -114,14 +101,6 @@ def self_train(
         labels_after(start, gold) if isinstance(start, BilstmTagger) else gold.annotation.labels
     )
     train = partial(train_on_gold, field=field, labels=labels)
-    targets = Targets.of_gold(gold, labels)
-    words = gold.annotation.known.sum()
-    # A student would have nothing new to learn.
-    if words > text.size / 1.5 or (words > _AMPLE_GOLD and not outside):
-        lesson, plan = bilstm.gold_plan(targets, shards=2)
-        return bilstm.train(
-            start, [lesson], plan, field=field, labels=labels, rng=rng, threads=threads
-        )
 
     def pair(name: str, start: Encoder | BilstmTagger, effort: float) -> list[BilstmTagger]:
         jobs = [
@@ -130,27 +109,25 @@ def self_train(
         ]
         return together(jobs, threads)
 
-    teacher: Tagger = Combination(pair("Training teacher", start, 1))
-    sample, lesson = text.sample(TAUGHT_WORDS, rng), replace(bilstm.gold_plan(targets)[0], rows=2)
+    words = gold.annotation.known.sum()
+    if words > text.size / 1.5:  # a student would have nothing new to learn
+        return train(start, gold, rng, threads=threads)
+    enough = train(start, gold, rng, threads=threads) if words > _AMPLE_GOLD else None
+    teacher: Tagger = enough or Combination(pair("Training teacher", start, 1))
+    sample, lessons = text.sample(TAUGHT_WORDS, rng), [bilstm.Lesson(gold_targets(gold, labels), 2)]
     if outside:
-        from lrtag.recipes import outside_teacher
+        from lrtag.recipes.outside_teacher import lesson_from
 
         own = np.random.default_rng([seed, 4])  # an encoder that is left out changes nothing
         judge = partial(train, start, name="Cross-validating")
-        if taught := outside_teacher.lesson_from(
-            outside, gold, sample, teacher, judge, own, threads
-        ):
-            # These labels rest on words that only the encoder knows, so no word is hidden.
-            student = bilstm.train(
-                start,
-                [lesson, bilstm.Lesson(taught, _ROWS - lesson.rows)],
-                _student_plan(3 * taught.corpus.size**0.5),
-                field=field,
-                labels=labels,
-                rng=own,
-                threads=threads,
-                name="Learning from the encoder",
-            )
+        if taught := lesson_from(outside, gold, sample, teacher, judge, own, threads):
+            student = train_student(start, teacher, taught, lessons, own, threads, hiding=False)
             return bilstm.averaged(pair("Fine-tuning", student, 0.25))
-    student = train_student(start, teacher, sample, [lesson], rng, threads)
+    if enough:
+        return enough
+    # Teachers that have a translation, a lexicon or POS tags know more than it could tell them.
+    if isinstance(start, Encoder) and start.embedder.width == start.embedder.dim > 0:
+        teacher = WithDictionary(teacher, start, gold, rng)
+    taught = Targets.of_teacher(teacher, sample, threads)
+    student = train_student(start, teacher, taught, lessons, rng, threads)
     return bilstm.averaged(pair("Fine-tuning", student, 0.5))

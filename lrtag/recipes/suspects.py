@@ -15,7 +15,8 @@ from lrtag.formats import documents
 from lrtag.formats.streams import Source
 from lrtag.recipes.build import read_raw
 from lrtag.recipes.folds import fold_numbers
-from lrtag.recipes.self_training import pretrained_encoder, train_on_gold
+from lrtag.recipes.self_training import pretrained_encoder
+from lrtag.recipes.supervised import train_on_gold
 from lrtag.sentences import FEATS
 from lrtag.taggers import maxent_training
 from lrtag.taggers.base import Tagger, probabilities
@@ -59,7 +60,7 @@ def misspelt(annotation: Annotation, field: Field) -> dict[str, str]:
 
 def _held_out_beliefs(gold: Labelled, raw: Corpus, field: Field, seed: int, threads: int) -> Floats:
     rng, corpus, labels = np.random.default_rng(seed), gold.corpus, gold.annotation.labels
-    encoder = pretrained_encoder(corpus, Corpus.join([corpus, raw]), seed, threads)
+    encoder = pretrained_encoder(corpus, Corpus.join([corpus, raw]), field, seed, threads)
     owners = run_numbers(corpus.offsets)
 
     def beliefs(trusted: Labelled, neural: bool) -> Floats:

@@ -16,7 +16,6 @@ from lrtag.recipes.built import Built
 from lrtag.recipes.mimicking import load_mimick
 from lrtag.taggers.base import StorableTagger
 from lrtag.taggers.storage import Pipeline
-from lrtag.taggers.targets import Targets
 from lrtag.text.spelling import Spelling
 from lrtag.text.tokenizer import Tokenizer
 from lrtag.threads import serial_blas
@@ -104,19 +103,12 @@ def train_tagger(
         return lample_training.train(
             gold, field, embedder, chars=how.chars, tune=how.tune, dev=dev, rng=rng
         )
-    from lrtag.taggers import bilstm_training as bilstm
+    from lrtag.recipes.supervised import train_on_gold
+    from lrtag.taggers.bilstm_training import new_encoder
 
-    encoder, labels = bilstm.new_encoder(embedder, gold.corpus), gold.annotation.labels
-    lesson, schedule = bilstm.gold_plan(Targets.of_gold(gold), shards=2)
-    return bilstm.train(
-        encoder,
-        [lesson],
-        schedule,
-        field=field,
-        labels=labels,
-        rng=rng,
-        threads=how.threads,
-        dev=dev,
+    encoder, labels = new_encoder(embedder, gold.corpus), gold.annotation.labels
+    return train_on_gold(
+        encoder, gold, rng, field=field, labels=labels, threads=how.threads, dev=dev
     )
 
 

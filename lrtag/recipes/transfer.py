@@ -21,6 +21,7 @@ from lrtag.recipes.self_training import TAUGHT_WORDS, train_student
 from lrtag.taggers import bilstm_training as bilstm
 from lrtag.taggers import stand_ins
 from lrtag.taggers.bilstm import BilstmTagger, Encoder
+from lrtag.taggers.respelling import grafted
 from lrtag.taggers.targets import Targets
 
 _CHOOSINESS = 6  # a source's weight is its reliability to this power
@@ -107,7 +108,7 @@ def transfer(
     labels, targets = projection.labels, projection.targets
     varied = stand_ins.stand_ins(targets, labels, projection.usual, projection.foreign_words, rng)
     if field == POS:  # other fields may depend on the stem
-        varied = stand_ins.grafted(varied, rng)
+        varied = grafted(varied, rng)
     lessons = [bilstm.Lesson(targets, 10, _STRANGENESS), bilstm.Lesson(varied, 4, _STRANGENESS)]
     size = targets.corpus.size * (len(labels) / 17) ** 2
     schedule = Schedule(int(np.clip(_STEPS * size**0.5, 150, 3000)), 0.008, 0.05, shards=2)
@@ -123,4 +124,5 @@ def transfer(
     if raw is None or raw.size < _LEAST_RAW:
         return tagger
     kept = [replace(lesson, rows=lesson.rows // 3) for lesson in lessons]
-    return train_student(tagger, tagger, raw.sample(TAUGHT_WORDS, rng), kept, rng, threads)
+    taught = Targets.of_teacher(tagger, raw.sample(TAUGHT_WORDS, rng), threads)
+    return train_student(tagger, tagger, taught, kept, rng, threads)

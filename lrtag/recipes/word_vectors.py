@@ -1,5 +1,7 @@
 """The word vectors that `build` makes from raw text."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from lrtag.arrays import Floats
@@ -12,18 +14,18 @@ from lrtag.vectors.embedder import Embedder
 from lrtag.vectors.skipgram import SkipgramSettings, train_skipgram
 
 KINDS = ("prev-form", "next-form", "prev-affix", "next-affix", "prev-edge", "next-edge")
-SKIPGRAM = SkipgramSettings(dim=64, negatives=3, flattening=0.7, max_draws=25_000_000)
+_SKIPGRAM = SkipgramSettings(negatives=3, flattening=0.7, max_draws=25_000_000)
 _MAX_WORDS = 300_000
 
 
-def cue_embedder(text: Corpus, seed: int, threads: int) -> Embedder:
+def cue_embedder(text: Corpus, dim: int, seed: int, threads: int) -> Embedder:
     normal = normalised(text)
     counts = count_cues(CueText(normal), KINDS)
     rarest = np.sort(normal.counts())[-_MAX_WORDS] if len(normal.types) > _MAX_WORDS else 0
     counts, frequencies = counts.pruned(min_count=rarest + 1, min_cue_count=5)
     if len(counts.words) < 2:
         return Embedder.empty()
-    vectors = train_skipgram(counts.matrix, SKIPGRAM, seed, threads)
+    vectors = train_skipgram(counts.matrix, replace(_SKIPGRAM, dim=dim), seed, threads)
     casing = _casing(text, normal)[positions(normal.types, counts.words)]
     return smoothed_embedder(counts.words, vectors, frequencies, threads, casing)
 

@@ -13,6 +13,7 @@ from lrtag.formats.model_file import Stored
 from lrtag.neural.inference import BiLstm, Linear
 from lrtag.taggers.base import Prediction
 from lrtag.text.features import feature_rows, sum_rows
+from lrtag.text.spelling import Spelling
 from lrtag.vectors.embedder import Embedder
 
 SMOOTHING = 0.05
@@ -25,6 +26,10 @@ class Encoder:
     embedder: Embedder
     features: Array  # sorted hashes of the spelling features that have an embedding
     weights: dict[str, Floats]  # empty before any training
+
+    def spelt(self, spelling: Spelling) -> Floats:
+        """Per word, the sum of its spelling features' embeddings."""
+        return sum_rows(self.weights["spelling"], feature_rows(self.features, spelling.features))
 
 
 @dataclass(frozen=True)
@@ -52,9 +57,7 @@ class BilstmTagger:
     def predict(self, corpus: Corpus) -> Prediction:
         encoder, (lstm, skip) = self.encoder, self._layers
         corpus, spelling, vectors = encoder.embedder.read(corpus)
-        rows = feature_rows(encoder.features, spelling.features)
-        spelt = sum_rows(encoder.weights["spelling"], rows)
-        inputs = np.hstack([vectors, spelt])
+        inputs = np.hstack([vectors, encoder.spelt(spelling)])
         scores = lstm.each_item(inputs, corpus.ids, corpus.offsets)
         scores += skip(inputs).take(corpus.ids, axis=0)
         return Prediction(scores, scores.argmax(axis=1), self._calibrated)

@@ -33,8 +33,6 @@ from lrtag.vectors.hints import Hints
 HIDDEN, FEEDBACK = 96, 32
 SPELLING_DIM = 64
 _RARITY = 0.7  # a feature seen n times is dropped with probability _RARITY / (n + _RARITY)
-_CONTEXT = 4  # words kept on each side of a label where few words have one
-_SPARSITY = 0.7
 _MIN_RAW_COUNT = 30
 _MAX_RAW_FEATURES = 20_000
 
@@ -49,7 +47,7 @@ class Noise(NamedTuple):
 
 
 _PRETRAINING_NOISE = Noise(0.6, 0.1, 0, 0)
-_TRAINING_NOISE = Noise(0.1, 0.2, 0.25, 0.3)
+TRAINING_NOISE = Noise(0.1, 0.2, 0.25, 0.3)
 
 
 @dataclass(frozen=True)
@@ -184,15 +182,6 @@ def pretrain(
     return replace(encoder, weights=weights_of(network))
 
 
-def gold_plan(gold: Targets, shards: int = 1) -> tuple[Lesson, Schedule]:
-    """A batch size and schedule that suit this much annotation, so that no dev set is needed."""
-    gold, words = gold.near_labels(_CONTEXT), int(gold.known.sum())
-    sparsity = (gold.corpus.size / words) ** _SPARSITY
-    rows = int(np.clip(words**0.3 * sparsity**0.6, 8, 32))
-    steps = int(np.clip(400 * words**0.7 * sparsity / (rows * WIDTH), 100, 6000))
-    return Lesson(gold, rows // shards), Schedule(steps, rate=0.006, decay=0.05, shards=shards)
-
-
 def train(
     start: Encoder | BilstmTagger,
     lessons: Sequence[Lesson],
@@ -204,7 +193,7 @@ def train(
     threads: int,
     name: str = "Training the tagger",
     dev: Labelled | None = None,
-    noise: Noise = _TRAINING_NOISE,
+    noise: Noise = TRAINING_NOISE,
 ) -> BilstmTagger:
     """Train on batches drawn from all lessons, of which the first is the real annotation."""
     encoder = start.encoder if isinstance(start, BilstmTagger) else start

@@ -1,8 +1,7 @@
 """Training sentences with the numbers, signs and names that a translation may lack.
 
 Scripture has no digits, few signs and only its own names. A copy of the text gets such words put
-in, with the labels that the source language gives to words of their kind. It also gets made-up
-words, because a quarter of the words in other text are not in the translation.
+in, with the labels that the source language gives to words of their kind.
 """
 
 from collections.abc import Mapping
@@ -28,7 +27,6 @@ _REPLACED = 0.5  # of the words that have the kind's label
 _EVIDENCE = 10
 _RARE = 3
 _WORDS = 50_000
-_GRAFTED, _COMMON, _ENDING = 0.5, 30, 3
 
 
 def labels_by_kind(source: Labelled, field: Field) -> dict[str, str]:
@@ -95,21 +93,3 @@ def stand_ins(
     changed = Corpus.of_forms(forms.tolist(), starts[corpus.offsets])
     changed = replace(changed, pos=corpus.pos and corpus.pos.at(words))
     return Targets(changed, sample.tags[words], sample.weights[words]).overruled(tags)
-
-
-def grafted(targets: Targets, rng: np.random.Generator) -> Targets:
-    """Many of the less common words keep only their ending, their case and their label, and take
-    another word's stem. A tagger must then go by ending and context, as it must for a new word."""
-    corpus = targets.corpus
-    usable = np.array([len(word) > _ENDING and word[0].isalpha() for word in corpus.types])
-    chosen = (usable & (corpus.counts() <= _COMMON))[corpus.ids] & (
-        rng.random(corpus.size) < _GRAFTED
-    )
-    forms = np.array(corpus.types, object)[corpus.ids]
-    donors = pick(corpus.types, rng.choice(np.flatnonzero(usable), chosen.sum()))
-    forms[chosen] = [
-        (str.capitalize if word[0].isupper() else str.lower)(donor[:-2] + word[-_ENDING:])
-        for donor, word in zip(donors, forms[chosen], strict=True)
-    ]
-    changed = replace(Corpus.of_forms(forms.tolist(), corpus.offsets), pos=corpus.pos)
-    return replace(targets, corpus=changed)

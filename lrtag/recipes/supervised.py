@@ -1,0 +1,54 @@
+"""The default network, trained on annotation by a schedule that needs no dev set."""
+
+import numpy as np
+
+from lrtag.corpus import Labelled
+from lrtag.fields import Field
+from lrtag.neural.batching import WIDTH
+from lrtag.neural.training import Schedule
+from lrtag.sentences import MISC
+from lrtag.taggers import bilstm_training as bilstm
+from lrtag.taggers.bilstm import BilstmTagger, Encoder
+from lrtag.taggers.respelling import respelt
+from lrtag.taggers.targets import Targets
+
+_CONTEXT = 4  # words kept on each side of a label where few words have one
+_SPARSITY = 0.7
+
+
+def gold_targets(gold: Labelled, labels: list[str]) -> Targets:
+    return Targets.of_gold(gold, labels).near_labels(_CONTEXT)
+
+
+def train_on_gold(
+    start: Encoder | BilstmTagger,
+    gold: Labelled,
+    rng: np.random.Generator,
+    *,
+    field: Field,
+    labels: list[str],
+    threads: int | None = None,
+    name: str = "Training the tagger",
+    effort: float = 1.0,
+    dev: Labelled | None = None,
+) -> BilstmTagger:
+    """Without `threads` the batches are not sharded, for networks that train side by side."""
+    targets, shards = gold_targets(gold, labels), 2 if threads else 1
+    words = int(targets.known.sum())
+    sparsity = (targets.corpus.size / words) ** _SPARSITY
+    rows = int(np.clip(words**0.3 * sparsity**0.6, 8, 32))
+    steps = np.clip(400 * words**0.7 * sparsity / (rows * WIDTH), 100, 6000)
+    lessons = [bilstm.Lesson(targets, rows // shards)]
+    if field.column != MISC:  # there a changed letter may well change the label
+        lessons.append(bilstm.Lesson(respelt(targets, rng), rows // shards // 3))
+    return bilstm.train(
+        bilstm.extended(start, gold.corpus),
+        lessons,
+        Schedule(int(steps * effort), rate=0.006 * effort**0.6, decay=0.05, shards=shards),
+        field=field,
+        labels=labels,
+        rng=rng,
+        threads=threads or 1,
+        name=name,
+        dev=dev,
+    )
