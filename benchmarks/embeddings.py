@@ -46,7 +46,7 @@ def accuracy(bench: Bench) -> list[Table]:
 
 def cap(bench: Bench) -> list[Table]:
     table = [["Morfessor's word types", "`segment`, seconds", "one pass, accuracy"]]
-    for name, option in (("10,000 (default)", 10_000), ("all", 0)):
+    for name, option in (("5,000 (default)", 5000), ("all", 0)):
         raw = bench.plain(bench.data / "pos" / "gsw" / "raw.txt.xz")
         cost = bench.run("lrtag segment {} --max-types {} --save morphs > /dev/null", raw, option)
         score = system_accuracy(bench, ONE_PASS.format(cap="-m morphs"), "gsw")

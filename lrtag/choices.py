@@ -4,7 +4,7 @@ from typing import Literal
 
 CLOSED_CLASSES = ("ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ")
 CLOSED_CLASS_LIST = ",".join(CLOSED_CLASSES)
-MAX_MORFESSOR_TYPES = 10_000
+MAX_MORFESSOR_TYPES = 5000
 
 Architecture = Literal["bilstm", "lample", "maxent", "tnt"]
 Recipe = Literal["default", "mse"]

@@ -169,7 +169,7 @@ class Annotation:
         """The tags as indices into another list; labels that it lacks become UNKNOWN."""
         return np.append(positions(labels, self.labels), np.int32(UNKNOWN))[self.tags]
 
-    def at(self, words: Ints) -> "Annotation":
+    def at(self, words: Ints | slice) -> "Annotation":
         return Annotation(self.labels, self.tags[words])
 
     def renamed(self, rename: Callable[[str], str | None]) -> "Annotation":

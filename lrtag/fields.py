@@ -5,9 +5,9 @@ label, NOTHING, so there a word without annotation carries `Unknown=<field>` in 
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from itertools import repeat
 from typing import Self
 
@@ -97,7 +97,7 @@ class Field:
             return [None] * len(sentences.forms)
         if self.has_catch_all:
             cells = sentences.columns[self.column], sentences.columns[MISC]
-            return list(map(self._label_in, *cells))
+            return list(map(_remembering(self._label_or_catch_all), *cells))
         return list(map(cache(self._label), sentences.columns[self.column]))
 
     def write(self, sentences: Sentences, labels: Sequence[str | None]) -> Sentences:
@@ -125,10 +125,6 @@ class Field:
         thousandths = np.nan_to_num(np.rint(probabilities.clip(0, 1) * 1000), nan=-1).astype(int)
         return set_misc(sentences, self.confidence_key, pick(_PROBABILITIES, thousandths))
 
-    @cached_property
-    def _label_in(self) -> Callable[[str, str], str | None]:
-        return remembered(self._label_or_catch_all)
-
     def _label(self, cell: str) -> str | None:
         label = nfc(cell.strip())
         if self.column == UPOS and label.upper() in UD_TAGS:
@@ -149,4 +145,5 @@ class Field:
         return label or NOTHING
 
 
+_remembering = cache(remembered)  # for each field one memory, which outlasts a batch
 POS, SUPERSENSE = Field("upos"), Field("Supersense")

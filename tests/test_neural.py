@@ -1,15 +1,24 @@
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pytest
 import torch
+from helpers import EXAMPLE, chopped, conllu_of
 from hypothesis import given
 from hypothesis import strategies as st
 
 from lrtag.arrays import offsets_of
+from lrtag.fields import POS
+from lrtag.formats import documents
+from lrtag.formats.streams import Source
 from lrtag.neural.batching import GAP, Batcher
 from lrtag.neural.inference import BiLstm
 from lrtag.neural.layers import BiLstmLayer, weights_of
+from lrtag.taggers.dictionary import WithDictionary
+from lrtag.taggers.respelling import respelt
+from lrtag.taggers.storage import Pipeline
+from lrtag.taggers.targets import Targets
 from lrtag.text.spelling import ABSENT, Spelling, bare_forms
 
 
@@ -54,3 +63,38 @@ def test_shapes():
     words = ["Paris", "Ọ̀yọ́", "UNESCO", "EU", "paris", "語", "1984", "7", "3.5"]
     shapes = Spelling(words).shapes.tolist()
     assert [shapes.index(shape) for shape in shapes] == [0, 0, 2, 2, 4, 4, 6, 6, 8]
+
+
+def labelled(*sentences):
+    return documents.load(chopped(conllu_of(*sentences)), [POS]).labelled(POS)
+
+
+@pytest.mark.parametrize("words", ["kätzchen/NOUN पुस्तक/X is/AUX 1984/NUM", "1984/NUM ./PUNCT"])
+def test_respelt_words_keep_their_labels_and_stay_close(words):
+    gold = labelled(words)
+    copies = respelt(Targets.of_gold(gold), np.random.default_rng(0))
+    for number in range(len(copies.corpus)):
+        copy = copies.take(np.array([number]))
+        assert copy.best().tolist() == gold.annotation.tags.tolist()
+        for new, old in zip(copy.corpus.forms(), gold.corpus.forms(), strict=True):
+            assert new[0] == old[0]
+            assert abs(len(new) - len(old)) <= 1
+    pairs = zip(gold.corpus.forms() * len(copies.corpus), copies.corpus.forms(), strict=True)
+    changed = {old for old, new in pairs if old != new}
+    assert changed == {"kätzchen", "पुस्तक"} & set(gold.corpus.types)
+
+
+def test_the_dictionary_tags_new_words_and_leaves_annotated_ones_to_the_tagger(model):
+    gold, test = (
+        documents.load(Source(EXAMPLE / name), [POS]).labelled(POS)
+        for name in ("train.conllu", "test.conllu")
+    )
+    trained = Pipeline.read(Source(model)).tagger
+    clueless = replace(
+        trained, output_weights=0 * trained.output_weights, output_bias=0 * trained.output_bias
+    )
+    advised = WithDictionary(clueless, trained.encoder, gold, np.random.default_rng(0))
+    found = advised.predict(test.corpus)
+    new = ~np.isin(np.char.lower(test.corpus.forms()), np.char.lower(gold.corpus.types))
+    assert (found.best == test.annotation.tags_in(advised.labels))[new].mean() > 0.7
+    assert found.probabilities[~new] == pytest.approx(1 / len(advised.labels))

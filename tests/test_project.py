@@ -1,4 +1,5 @@
 import lzma
+import re
 import subprocess
 import sys
 import unicodedata
@@ -230,3 +231,22 @@ def test_the_collected_cases_pass(shared):
         [sys.executable, shared / "cases" / "run"], env=ENVIRONMENT, capture_output=True
     )
     assert done.returncode == 0, done.stdout.decode()
+
+
+def test_large_files_give_the_same_result_in_worker_processes(write):
+    english, text = (EXAMPLE / name for name in ("parallel.en.conllu", "parallel.af.txt"))
+    bare = re.sub(r"(?m)^#.*\n", "", english.read_text())
+    links, copies = lrtag("align", english, text).out, 1_200_000 // len(text.read_text())
+    (
+        write("en", bare * copies),
+        write("af", text.read_text() * copies),
+        write("links", links * copies),
+    )
+    once = lrtag("project", "--align", write("few", links), english, text).out
+    out = lrtag("project", "--align", "links", "en", "af", "--threads", 2).out
+    assert column(out, 3) == column(once, 3) * copies
+    cues = lrtag("extract-cues", stdin=once).out
+    assert lrtag("extract-cues", "--threads", 2, stdin=once * 100).out == cues * 100
+    write("en", bare * 100 + "2\tstray\n")
+    line = 100 * bare.count("\n") + 1
+    assert f"en, line {line}:" in refused("project", "en", "af", "--threads", 2)

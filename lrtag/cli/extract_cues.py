@@ -44,4 +44,4 @@ def command(
     from lrtag.vectors.cues import kinds_named
 
     choice = kinds_named(listed(cues)), Field.named(field), listed(closed_classes)
-    write_text(output, extract_cues(Source(text, encoding), *choice))
+    write_text(output, extract_cues(Source(text, encoding), *choice, threads))

@@ -1,9 +1,9 @@
 """The one way to read a corpus, whatever its format."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from lrtag.fields import NOTHING, POS, SUPERSENSE, Field
 from lrtag.formats import conllu, semcor, slashes, table, text
 from lrtag.formats.streams import Source
 from lrtag.sentences import FORM, Sentences
+from lrtag.threads import forked_map
+
+Result = TypeVar("Result")
 
 MAX_LABELS = 5000
 _SPACED = text.Reader()
@@ -91,6 +94,18 @@ def stream(
     yield from map(parse, pieces)
 
 
+def mapped(
+    work: Callable[[int, Sentences], Result],
+    source: Source,
+    threads: int,
+    reader: text.Reader = _SPACED,
+    field: Field = POS,
+) -> Iterator[Result]:
+    """What `work` makes of each batch of `stream` and its number, parsed side by side."""
+    pieces, parse = reading(source, reader, field)
+    return forked_map(lambda item: work(item[0], parse(item[1])), enumerate(pieces), threads)
+
+
 def lacks_pos(file: str) -> DataError:
     return DataError(
         "the model takes UPOS tags as an input, and these words have none. Add them first with "
@@ -115,6 +130,7 @@ class Document:
     from_text: bool
     text_lines: Ints  # per sentence, as in Sentences
     text_line_count: int
+    batches: Ints  # the first word of each batch of `stream`
 
     def tokens(self) -> tuple[Corpus, Ints]:
         """The surface tokens, and the number of words in each."""
@@ -159,28 +175,40 @@ class Document:
         return Labelled(self.corpus, annotation)
 
 
-def load(source: Source, fields: Sequence[Field] = (), reader: text.Reader = _SPACED) -> Document:
-    vocabulary = Vocabulary()
-    ids, lengths, lines, text_lines = [], [], [], []
-    annotations: dict[Field, list[Annotation]] = {field: [] for field in fields}
-    ranges: list[tuple[int, int, str]] = []
-    size = 0
-    for sentences in stream(source, reader, fields[0] if fields else POS):
-        ids.append(vocabulary.encode(sentences.forms))
-        lengths.append(np.diff(sentences.offsets))
-        lines.append(sentences.lines.astype(np.int32))
-        text_lines.append(np.array(sentences.text_lines()))
-        for field, parts in annotations.items():
-            parts.append(Annotation.of_values(field.read(sentences)))
-        ranges += [(size + word, count, cells[FORM]) for word, count, cells in sentences.ranges()]
-        size += len(sentences.forms)
+def _of_batch(fields: Sequence[Field], _: int, sentences: Sentences) -> Document:
     return Document(
-        source.name,
-        Corpus(vocabulary.strings, np.concatenate(ids), offsets_of(np.concatenate(lengths))),
-        {field: Annotation.join(parts) for field, parts in annotations.items()},
-        np.concatenate(lines),
-        ranges,
+        sentences.file,
+        Corpus.of_forms(sentences.forms, sentences.offsets),
+        {field: Annotation.of_values(field.read(sentences)) for field in fields},
+        sentences.lines.astype(np.int32),
+        [(word, count, cells[FORM]) for word, count, cells in sentences.ranges()],
         sentences.from_text,
-        np.concatenate(text_lines),
+        np.array(sentences.text_lines()),
         sentences.text_line_count(),
+        np.array([0]),
+    )
+
+
+def load(
+    source: Source, fields: Sequence[Field] = (), reader: text.Reader = _SPACED, threads: int = 1
+) -> Document:
+    vocabulary, parts = Vocabulary(str), []
+    for part in mapped(partial(_of_batch, fields), source, threads, reader, *fields[:1]):
+        ids = vocabulary.encode(part.corpus.types)[part.corpus.ids]
+        parts.append(replace(part, corpus=Corpus([], ids, part.corpus.offsets)))
+    starts = offsets_of([part.corpus.size for part in parts])[:-1]
+    ids = np.concatenate([part.corpus.ids for part in parts])
+    offsets = offsets_of(np.concatenate([part.corpus.lengths for part in parts]))
+    return replace(
+        parts[-1],
+        corpus=Corpus(vocabulary.strings, ids, offsets),
+        annotations={f: Annotation.join([part.annotations[f] for part in parts]) for f in fields},
+        lines=np.concatenate([part.lines for part in parts]),
+        ranges=[
+            (start + word, count, form)
+            for start, part in zip(starts.tolist(), parts, strict=True)
+            for word, count, form in part.ranges
+        ],
+        text_lines=np.concatenate([part.text_lines for part in parts]),
+        batches=starts,
     )

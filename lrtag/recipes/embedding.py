@@ -9,6 +9,7 @@ from lrtag.fields import Field, set_misc
 from lrtag.formats import conllu, documents
 from lrtag.formats.streams import Source, rereadable
 from lrtag.progress import log
+from lrtag.sentences import Sentences
 from lrtag.text.morphs import MORPH_KEY
 from lrtag.text.segmenter import Segmenter
 from lrtag.vectors import cues
@@ -37,14 +38,22 @@ def _segmented(source: Source, segmenter: Segmenter) -> Iterator[str]:
 
 
 def extract_cues(
-    source: Source, kinds: Sequence[str], field: Field, closed_classes: Collection[str]
+    source: Source,
+    kinds: Sequence[str],
+    field: Field,
+    closed_classes: Collection[str],
+    threads: int,
 ) -> Iterator[str]:
     labels, fields = set[str](), (Field(MORPH_KEY), field)
-    for sentences in documents.stream(source):
+
+    def extracted(_: int, sentences: Sentences) -> tuple[str, list[str]]:
         morphs, tags = (Annotation.of_values(f.read(sentences)) for f in fields)
-        labels.update(tags.labels)
         corpus = Corpus.of_forms(sentences.forms, sentences.offsets)
-        yield cues.render(cues.CueText(corpus, morphs, tags, closed_classes), kinds)
+        return cues.render(cues.CueText(corpus, morphs, tags, closed_classes), kinds), tags.labels
+
+    for lines, found in documents.mapped(extracted, source, threads):
+        labels.update(found)
+        yield lines
     if any(cues.KINDS[kind][0] == "function word" for kind in kinds):
         check_closed_classes(labels, closed_classes)
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from lrtag.alignment.projection import Projected, project_simple, project_weighted
-from lrtag.arrays import pick
+from lrtag.arrays import Ints
 from lrtag.choices import Symmetrization
 from lrtag.errors import DataError
 from lrtag.fields import POS, SUPERSENSE, Field
@@ -17,6 +18,7 @@ from lrtag.formats.link_files import Fitted
 from lrtag.formats.streams import Source, rereadable
 from lrtag.links import Bitext, Links
 from lrtag.progress import log
+from lrtag.sentences import Sentences
 
 DEFAULT_FIELDS = (POS, SUPERSENSE)
 VOTING_THRESHOLD = 0.1  # weak links count too, for little, when links are weighted
@@ -35,11 +37,12 @@ def project_files(
     source: Source, target: Source, alignments: Sequence[Source], settings: Projecting
 ) -> Iterator[str]:
     """The target as CoNLL-U. Nothing comes until all inputs are known to fit together."""
-    annotated = documents.load(source, settings.fields or DEFAULT_FIELDS)
+    annotated = documents.load(source, settings.fields or DEFAULT_FIELDS, threads=settings.threads)
     labels = {f: annotated.labelled(f).annotation for f in settings.fields or _present(annotated)}
     with rereadable(target) as again:
-        bitext = parallel.bitext_of(annotated, documents.load(again))
-        del annotated
+        translation = documents.load(again, threads=settings.threads)
+        bitext, starts = parallel.bitext_of(annotated, translation), translation.batches
+        del annotated, translation
         if alignments:
             fitted = [link_files.fit(link_files.read_any(f), bitext, f.name) for f in alignments]
             links = _combined(_parts_merged(fitted), bitext, settings.symmetrization)
@@ -47,7 +50,7 @@ def project_files(
             links = _aligned(bitext, [source.name, target.name], settings)
         project = project_simple if settings.method == "simple" else project_weighted
         results = {field: project(bitext, labels[field], links) for field in labels}
-        yield from _written(again, results)
+        yield from documents.mapped(partial(_written, results, starts), again, settings.threads)
     if empty := int((bitext.target.lengths == 0).sum()):
         log.info("Empty lines of %s, which give no sentence: %d.", target.name, empty)
     for field, (annotation, linked, _) in results.items():
@@ -117,14 +120,12 @@ def _combined(runs: Sequence[Fitted], bitext: Bitext, method: Symmetrization) ->
     return symmetrize(forward.links, reverse.links, method)
 
 
-def _written(target: Source, results: dict[Field, Projected]) -> Iterator[str]:
-    start = 0
-    for sentences in documents.stream(target):
-        words = slice(start, start + len(sentences.forms))
-        for field, (annotation, _, confidences) in results.items():
-            labels = pick([*annotation.labels, None], annotation.tags[words])
-            sentences = field.write(sentences, labels)
-            if confidences is not None:
-                sentences = field.write_confidence(sentences, confidences[words])
-        start = words.stop
-        yield conllu.render(sentences)
+def _written(
+    results: dict[Field, Projected], starts: Ints, batch: int, sentences: Sentences
+) -> str:
+    words = slice(starts[batch], starts[batch] + len(sentences.forms))
+    for field, (annotation, _, confidences) in results.items():
+        sentences = field.write(sentences, annotation.at(words).values())
+        if confidences is not None:
+            sentences = field.write_confidence(sentences, confidences[words])
+    return conllu.render(sentences)

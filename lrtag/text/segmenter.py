@@ -17,7 +17,7 @@ from lrtag.formats.model_file import FORMAT_VERSION, check_version, damage_repor
 from lrtag.text.morph_costs import MorphCosts
 from lrtag.text.morphs import join_morphs
 
-_EPOCHS = 3
+_EPOCHS = 2
 _LONGEST = 64
 _REMEMBERED = 1_000_000
 _AT_ONCE = 5000
