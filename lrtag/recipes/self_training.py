@@ -10,7 +10,7 @@ import numpy as np
 from lrtag.corpus import Corpus, Labelled
 from lrtag.fields import Field
 from lrtag.neural.training import Schedule
-from lrtag.recipes.supervised import gold_targets, train_on_gold
+from lrtag.recipes.supervised import gold_targets, train_on_gold, variants
 from lrtag.recipes.word_vectors import cue_embedder
 from lrtag.sentences import MISC
 from lrtag.taggers import bilstm_training as bilstm
@@ -129,5 +129,6 @@ def self_train(
     if isinstance(start, Encoder) and start.embedder.width == start.embedder.dim > 0:
         teacher = WithDictionary(teacher, start, gold, rng)
     taught = Targets.of_teacher(teacher, sample, threads)
+    lessons += variants(bilstm.Lesson(taught, 4, _STRANGENESS), field, rng)
     student = train_student(start, teacher, taught, lessons, rng, threads)
     return bilstm.averaged(pair("Fine-tuning", student, 0.5))

@@ -1,5 +1,7 @@
 """The default network, trained on annotation by a schedule that needs no dev set."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from lrtag.corpus import Labelled
@@ -20,6 +22,11 @@ def gold_targets(gold: Labelled, labels: list[str]) -> Targets:
     return Targets.of_gold(gold, labels).near_labels(_CONTEXT)
 
 
+def variants(lesson: bilstm.Lesson, field: Field, rng: np.random.Generator) -> list[bilstm.Lesson]:
+    """The lesson respelt, except in MISC, where a changed letter may well change the label."""
+    return [] if field.column == MISC else [replace(lesson, targets=respelt(lesson.targets, rng))]
+
+
 def train_on_gold(
     start: Encoder | BilstmTagger,
     gold: Labelled,
@@ -38,12 +45,10 @@ def train_on_gold(
     sparsity = (targets.corpus.size / words) ** _SPARSITY
     rows = int(np.clip(words**0.3 * sparsity**0.6, 8, 32))
     steps = np.clip(400 * words**0.7 * sparsity / (rows * WIDTH), 100, 6000)
-    lessons = [bilstm.Lesson(targets, rows // shards)]
-    if field.column != MISC:  # there a changed letter may well change the label
-        lessons.append(bilstm.Lesson(respelt(targets, rng), rows // shards // 3))
+    lesson = bilstm.Lesson(targets, rows // shards)
     return bilstm.train(
         bilstm.extended(start, gold.corpus),
-        lessons,
+        [lesson, *variants(replace(lesson, rows=lesson.rows // 3), field, rng)],
         Schedule(int(steps * effort), rate=0.006 * effort**0.6, decay=0.05, shards=shards),
         field=field,
         labels=labels,
