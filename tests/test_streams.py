@@ -9,7 +9,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import BIN, EXAMPLE, column, conllu_of, lrtag, refused, shell
+from helpers import BIN, EXAMPLE, chopped, column, conllu_of, lrtag, refused, shell
 
 from lrtag.threads import granted
 
@@ -29,12 +29,11 @@ def test_compression_works_both_ways_and_damage_is_named(write, suffix, codec):
     [
         (b"ok\nf\xe4llt\n", "line 2: this is not UTF-8 text. Name the file's encoding with --enc"),
         ("ab\n".encode("utf-16-le"), "line 1: this is not UTF-8"),
-        (b"a b\rc d\r", "CR alone"),
         (b"ok\n" + b"x" * 1_000_001, "line 2: the line is over 1 MB"),
         (b"\n \n", "no words"),
         (b"", "no words"),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_bad_input_leaves_the_earlier_output(write, content, words):
     earlier = write("out", "earlier")
@@ -137,3 +136,9 @@ def test_threads_follow_the_tightest_limit(write, monkeypatch):
     assert granted(write("cpu.max", "250000 100000\n")) == 3
     monkeypatch.setenv("SLURM_CPUS_PER_TASK", "2")
     assert granted(write("cpu.max", "250000 100000\n")) == 2
+
+
+@pytest.mark.parametrize("size", [1, 3, 99])
+def test_cr_ends_lines_only_where_lf_does_not(size):
+    assert [line for _, line in chopped("a b\r\rc\r", size).lines()] == ["a b", "", "c"]
+    assert [line for _, line in chopped("a\rb\nc\r\n", size).lines()] == ["a\rb", "c"]

@@ -111,7 +111,7 @@ class Source:
 
     def _chunks(self) -> Iterator[Chunk]:
         line, rest = 1, ""
-        for text in self._decoded():
+        for text in _without_mac_line_ends(self._decoded()):
             text = rest + text
             end = text.rfind("\n") + 1
             self._check_line(text[: text.find("\n")] if end else text, line)
@@ -119,8 +119,6 @@ class Source:
             if end:
                 yield self._cleaned(text[:end], line)
                 line += text.count("\n")
-        if line == 1 and "\r" in rest.strip():
-            raise DataError("lines end in CR alone. Save it with LF or CRLF.", self.name, 1)
         if rest.strip("\ufeff"):
             yield self._cleaned(rest + "\n", line)
 
@@ -161,6 +159,19 @@ class Source:
         # Concatenated files have a mark at the start of later lines too.
         text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
         return Chunk(text.replace("\r\n", "\n"), line)
+
+
+def _without_mac_line_ends(texts: Iterator[str]) -> Iterator[str]:
+    """Excel's "CSV (Macintosh)" ends lines in CR. Beside LF, a CR must not shift the lines."""
+    start = ""
+    for text in texts:
+        start += text
+        if "\n" in text or len(start) >= _READ_SIZE:
+            break
+    whole = chain([start], texts)
+    if "\n" in start or "\r" not in start[:-1]:
+        return whole
+    return (text.replace("\r", "\n") for text in whole)
 
 
 class _Spooled(Source):

@@ -1,6 +1,5 @@
 """Likely mistakes in annotation: labels that taggers trained on the rest cannot believe."""
 
-import difflib
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -10,17 +9,16 @@ import numpy as np
 from lrtag.arrays import Floats, run_numbers
 from lrtag.corpus import UNKNOWN, Annotation, Corpus, Labelled, positions
 from lrtag.errors import DataError
-from lrtag.fields import POS, Field
+from lrtag.fields import Field
 from lrtag.formats import documents
 from lrtag.formats.streams import Source
 from lrtag.recipes.build import read_raw
 from lrtag.recipes.folds import fold_numbers
+from lrtag.recipes.gold import misspelt
 from lrtag.recipes.self_training import pretrained_encoder
 from lrtag.recipes.supervised import train_on_gold
-from lrtag.sentences import FEATS
 from lrtag.taggers import maxent_training
 from lrtag.taggers.base import Tagger, probabilities
-from lrtag.tagsets import UD_TAGS
 from lrtag.text.tokenizer import Tokenizer
 from lrtag.threads import serial_blas, together
 
@@ -38,24 +36,6 @@ class Suspect(NamedTuple):
     probability: float  # of the label that the word has
     reason: str
     context: str
-
-
-def misspelt(annotation: Annotation, field: Field) -> dict[str, str]:
-    """Rare labels that are nearly a common one, with that one."""
-    counts = np.bincount(annotation.tags[annotation.known], minlength=len(annotation.labels))
-    seen = dict(zip(annotation.labels, counts.tolist(), strict=True))
-    universal = field == POS and len(UD_TAGS.intersection(seen)) > len(seen) / 2
-    found = {}
-    for label, count in seen.items():
-        if (universal and label in UD_TAGS) or (count > 3 and not universal):
-            continue
-        sound = UD_TAGS if universal else [other for other in seen if seen[other] >= 10 * count]
-        by_case = {other.lower(): other for other in sorted(sound)}
-        # In a structured tagset, neighbouring labels are real ones.
-        cutoff = 0.5 if universal else 0.75 if len(seen) < 40 and field.column != FEATS else 1
-        if close := difflib.get_close_matches(label.lower(), by_case, 1, cutoff):
-            found[label] = by_case[close[0]]
-    return found
 
 
 def _held_out_beliefs(gold: Labelled, raw: Corpus, field: Field, seed: int, threads: int) -> Floats:
