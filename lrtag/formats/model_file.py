@@ -58,14 +58,6 @@ def cells(value: Any) -> list[str]:
     return value
 
 
-def pack_strings(strings: Sequence[str]) -> Array:
-    return np.frombuffer("".join(text + "\n" for text in strings).encode(), np.uint8)
-
-
-def unpack_strings(packed: Array) -> list[str]:
-    return packed.tobytes().decode().split("\n")[:-1]
-
-
 def dumps(model: Stored) -> bytes:
     # safetensors writes an array that is not contiguous wrongly, and says nothing.
     arrays = {name: np.ascontiguousarray(array) for name, array in model.arrays.items()}

@@ -10,6 +10,7 @@ import numpy as np
 from lrtag.corpus import Corpus, Labelled
 from lrtag.fields import Field
 from lrtag.neural.training import Schedule
+from lrtag.progress import log
 from lrtag.recipes.supervised import gold_targets, train_on_gold, variants
 from lrtag.recipes.word_vectors import cue_embedder
 from lrtag.sentences import MISC
@@ -38,10 +39,8 @@ def pretrained_encoder(
     annotated: Corpus, text: Corpus, field: Field, seed: int, threads: int
 ) -> Encoder:
     """All that can be learned without labels. `text` includes the annotated words."""
-    raw_words, dim = (
-        text.size - annotated.size,
-        _MEANING_DIM if field.column == MISC else _GRAMMAR_DIM,
-    )
+    raw_words = text.size - annotated.size
+    dim = _MEANING_DIM if field.column == MISC else _GRAMMAR_DIM
     embedder = (
         cue_embedder(text, dim, seed, threads) if raw_words >= _LEAST_RAW else Embedder.empty()
     )
@@ -111,6 +110,8 @@ def self_train(
 
     words = gold.annotation.known.sum()
     if words > text.size / 1.5:  # a student would have nothing new to learn
+        if outside:
+            log.warning("the encoder is left out: it needs half as much raw text as annotation.")
         return train(start, gold, rng, threads=threads)
     enough = train(start, gold, rng, threads=threads) if words > _AMPLE_GOLD else None
     teacher: Tagger = enough or Combination(pair("Training teacher", start, 1))
