@@ -23,8 +23,9 @@ from lrtag.links import Bitext
 from lrtag.text.spelling import stem_hashes
 from lrtag.threads import ordered_map
 
-_MODEL_ONE_ROUNDS = 3
-_HMM_ROUNDS = 3
+# Of Model 1 and of the HMM. In a large text the first table is already good, and three more rounds
+# would take half as long again for 0.2 points of AER.
+_ROUNDS, _FEWER_ROUNDS, _LARGE = (3, 3), (1, 2), 1_000_000
 _UNLINKED = 0.025
 _JUMP_PRIOR = 10  # a class's jumps are smoothed with this many of everybody's
 _FAR = 0.03  # the share of the far jumps' count that each position gets
@@ -46,8 +47,9 @@ def train(bitext: Bitext, threads: int) -> Aligner:
     shape = len(lexicons[0].frequencies), len(lexicons[1].frequencies)
     table, jumps = _cooccurrence(bitext, sides, lexicons, threads), _initial_jumps()
     earlier = [NO_CELLS for _ in blocks(*sides)]
-    for number in progress.steps("Training the aligner", _MODEL_ONE_ROUNDS + _HMM_ROUNDS):
-        is_hmm = number >= _MODEL_ONE_ROUNDS
+    rounds = _FEWER_ROUNDS if min(corpus.size for corpus in corpora) > _LARGE else _ROUNDS
+    for number in progress.steps("Training the aligner", sum(rounds)):
+        is_hmm = number >= rounds[0]
         aligner = _aligner(lexicons, table, jumps if is_hmm else jumps[:0])
         work = zip(blocks(*sides), earlier, strict=True)
         tallies = list(ordered_map(partial(_tally, aligner), work, threads))
