@@ -82,6 +82,15 @@ def train_student(
     )
 
 
+def _advised(
+    teacher: Tagger, start: Encoder | BilstmTagger, gold: Labelled, rng: np.random.Generator
+) -> Tagger:
+    """With a dictionary, unless a translation, a lexicon or POS tags have taught it more."""
+    if isinstance(start, Encoder) and start.embedder.width == start.embedder.dim > 0:
+        return WithDictionary(teacher, start, gold, rng)
+    return teacher
+
+
 def self_train(
     start: Encoder | BilstmTagger,
     gold: Labelled,
@@ -114,21 +123,23 @@ def self_train(
             log.warning("the encoder is left out: it needs half as much raw text as annotation.")
         return train(start, gold, rng, threads=threads)
     enough = train(start, gold, rng, threads=threads) if words > _AMPLE_GOLD else None
+    if enough and not outside:
+        return enough
     teacher: Tagger = enough or Combination(pair("Training teacher", start, 1))
     sample, lessons = text.sample(TAUGHT_WORDS, rng), [bilstm.Lesson(gold_targets(gold, labels), 2)]
+    teacher = _advised(teacher, start, gold, rng)
     if outside:
         from lrtag.recipes.outside_teacher import lesson_from
 
+        def judge(part: Labelled, rng: np.random.Generator) -> Tagger:
+            return _advised(train(start, part, rng, name="Cross-validating"), start, part, rng)
+
         own = np.random.default_rng([seed, 4])  # an encoder that is left out changes nothing
-        judge = partial(train, start, name="Cross-validating")
         if taught := lesson_from(outside, gold, sample, teacher, judge, own, threads):
             student = train_student(start, teacher, taught, lessons, own, threads, hiding=False)
             return bilstm.averaged(pair("Fine-tuning", student, 0.25))
-    if enough:
-        return enough
-    # Teachers that have a translation, a lexicon or POS tags know more than it could tell them.
-    if isinstance(start, Encoder) and start.embedder.width == start.embedder.dim > 0:
-        teacher = WithDictionary(teacher, start, gold, rng)
+        if enough:
+            return enough
     taught = Targets.of_teacher(teacher, sample, threads)
     lessons += variants(bilstm.Lesson(taught, 4, _STRANGENESS), field, rng)
     student = train_student(start, teacher, taught, lessons, rng, threads)
