@@ -31,12 +31,8 @@ def _variant(word: str, place: int, letter: str, change: int) -> str:
 
 def respelt(targets: Targets, rng: np.random.Generator) -> Targets:
     """Copies of the text, as writers without a standard spelling might have typed it."""
-    copies = targets.take(
-        np.tile(
-            targets.corpus.sample_numbers(_WORDS, rng),
-            int(np.clip(_WORDS // targets.corpus.size, 1, _COPIES)),
-        )
-    )
+    repeats = int(np.clip(_WORDS // targets.corpus.size, 1, _COPIES))
+    copies = targets.take(np.tile(targets.corpus.sample_numbers(_WORDS, rng), repeats))
     corpus = copies.corpus
     lengths = np.array([len(word) * word[0].isalpha() for word in corpus.types])[corpus.ids]
     chosen = np.flatnonzero((lengths >= _SHORTEST) & (rng.random(corpus.size) < _CHANGED))
@@ -53,9 +49,8 @@ def grafted(targets: Targets, rng: np.random.Generator) -> Targets:
     another word's stem. A tagger must then go by ending and context, as it must for a new word."""
     corpus = targets.corpus
     usable = np.array([len(word) > _ENDING and word[0].isalpha() for word in corpus.types])
-    chosen = (usable & (corpus.counts() <= _COMMON))[corpus.ids] & (
-        rng.random(corpus.size) < _CHANGED
-    )
+    uncommon = usable & (corpus.counts() <= _COMMON)
+    chosen = uncommon[corpus.ids] & (rng.random(corpus.size) < _CHANGED)
     forms = np.array(corpus.types, object)[corpus.ids]
     donors = pick(corpus.types, rng.choice(np.flatnonzero(usable), chosen.sum()))
     forms[chosen] = [
