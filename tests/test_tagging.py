@@ -6,7 +6,7 @@ import conllu
 import numpy as np
 import pytest
 import safetensors.numpy
-from helpers import EXAMPLE, accuracy, column, conllu_of, lrtag, refused, row, word_rows
+from helpers import EXAMPLE, STORED, accuracy, column, conllu_of, lrtag, refused, row, word_rows
 
 import lrtag as api
 from lrtag.corpus import Corpus
@@ -180,3 +180,12 @@ def test_alsatian_from_a_thousand_words(shared, tmp_path):
     files = "--gold", folder / "train-1k.conllu.xz", "--raw", folder / "raw.txt.xz"
     lrtag("build", *files, "-o", tmp_path / "m")
     assert accuracy(tmp_path / "m", folder / "test.conllu.xz") > 0.81
+
+
+@pytest.mark.parametrize(
+    "name", sorted(path.name for kind in ("*.lrtag", "*.npy") for path in STORED.glob(kind))
+)
+def test_info_describes_every_kind_of_stored_file(name):
+    assert f"kind\t{json.loads(lrtag('info', STORED / name, '--json').out)['kind']}\n" in (
+        lrtag("info", STORED / name).out
+    )

@@ -32,7 +32,7 @@ def _rows(facts: dict[str, Any], prefix: str = "") -> Iterator[list[str]]:
     for key, value in facts.items():
         if isinstance(value, dict):
             yield from _rows(value, f"{prefix}{key} ")
-        elif key == "inputs":
+        elif key == "inputs" and not prefix:
             yield from (["input", f"{item['file']} sha256:{item['sha256']}"] for item in value)
         else:
             yield [
