@@ -33,6 +33,7 @@ from lrtag.vectors.hints import Hints
 HIDDEN, FEEDBACK = 96, 32
 SPELLING_DIM = 64
 _RARITY = 0.7  # a feature seen n times is dropped with probability _RARITY / (n + _RARITY)
+_MAX_FEATURES = 120_000  # every step updates the whole table
 _MIN_RAW_COUNT = 30
 _MAX_RAW_FEATURES = 20_000
 
@@ -124,13 +125,17 @@ class _Network(nn.Module):
         return dropout(self.lstm.states(inputs, words.gaps), noise.states, rng), inputs
 
 
+def _commonest_features(text: Corpus, most: int, min_count: int = 0) -> Array:
+    hashes, counts = count_features(Spelling(text.types).features, text.counts())
+    common = np.argsort(-counts, kind="stable")[:most]
+    return np.sort(hashes[common[counts[common] >= min_count]])
+
+
 def new_encoder(embedder: Embedder, annotated: Corpus, raw: Corpus | None = None) -> Encoder:
-    """An untrained encoder, for all features of the annotated text and the raw text's commonest."""
-    features, _ = count_features(Spelling(annotated.types).features, annotated.counts())
+    """An untrained encoder, for the features of the annotated text and the raw text's commonest."""
+    features = _commonest_features(annotated, _MAX_FEATURES)
     if raw:
-        hashes, counts = count_features(Spelling(raw.types).features, raw.counts())
-        common = np.argsort(-counts, kind="stable")[:_MAX_RAW_FEATURES]
-        features = np.union1d(features, hashes[common[counts[common] >= _MIN_RAW_COUNT]])
+        features = np.union1d(features, _commonest_features(raw, _MAX_RAW_FEATURES, _MIN_RAW_COUNT))
     return Encoder(embedder, features, {})
 
 
