@@ -9,19 +9,19 @@ import conllu
 from conllu.parser import parse_dict_value
 from conllu.serializer import serialize_field
 
-from lrtag.arrays import pick
-from lrtag.corpus import Annotation, Corpus
+from lrtag.data.arrays import pick
+from lrtag.data.corpus import Annotation, Corpus
+from lrtag.data.fields import POS, Field
+from lrtag.data.sentences import FEATS, MISC
 from lrtag.errors import UsageError
-from lrtag.fields import POS, Field
 from lrtag.formats import conllu as conllu_format
 from lrtag.formats import model_file, streams
 from lrtag.formats.streams import Chunk, Source, StrPath
-from lrtag.recipes import build as building
-from lrtag.recipes.tagging import Tagging, reader_for, steps_for
-from lrtag.sentences import FEATS, MISC
-from lrtag.taggers.base import annotate
-from lrtag.taggers.storage import Pipeline
-from lrtag.threads import granted
+from lrtag.model.tagger import annotate
+from lrtag.runtime.threads import granted
+from lrtag.tagging.loading import Pipeline
+from lrtag.tagging.streaming import Tagging, reader_for, steps_for
+from lrtag.training import build as building
 
 Paths = StrPath | Iterable[StrPath]
 

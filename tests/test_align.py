@@ -16,10 +16,10 @@ from hypothesis import strategies as st
 from lrtag.alignment import kernels
 from lrtag.alignment.kernels import BACK, TAPS
 from lrtag.alignment.symmetrize import symmetrize
-from lrtag.corpus import Corpus
+from lrtag.data.corpus import Corpus
+from lrtag.data.links import Bitext, Links
 from lrtag.errors import DataError
 from lrtag.formats import a3, conllu, documents, parallel, pharaoh
-from lrtag.links import Bitext, Links
 
 LINK_SETS = st.sets(st.tuples(st.integers(0, 5), st.integers(0, 5)), max_size=9)
 

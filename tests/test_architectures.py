@@ -5,16 +5,16 @@ import pytest
 import torch
 from helpers import EXAMPLE, accuracy, chopped, column, conllu_of, lrtag
 
-from lrtag.arrays import offsets_of
-from lrtag.corpus import Corpus
-from lrtag.fields import Field
+from lrtag.data.arrays import offsets_of
+from lrtag.data.corpus import Corpus
+from lrtag.data.fields import Field
 from lrtag.formats import documents
 from lrtag.formats.streams import Source
-from lrtag.neural import chain
-from lrtag.neural.crf import Crf
-from lrtag.taggers import tnt
-from lrtag.taggers.storage import Pipeline
-from lrtag.taggers.trigram import Histories
+from lrtag.papers.magistry2018 import chain
+from lrtag.papers.magistry2018.crf import Crf
+from lrtag.papers.trigram import Histories
+from lrtag.papers.zennaki2016 import tnt
+from lrtag.tagging.loading import Pipeline
 
 LENGTHS, LABELS = [1, 4, 2, 3], 3
 OFFSETS = offsets_of(LENGTHS)

@@ -7,8 +7,8 @@ from helpers import BIN, chopped, column, conllu_of, lrtag, refused, row
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lrtag.data.fields import Field
 from lrtag.errors import DataError
-from lrtag.fields import Field
 from lrtag.formats import conllu, documents, text
 from lrtag.formats.conllu_check import Check
 

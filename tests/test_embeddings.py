@@ -14,14 +14,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from lrtag.arrays import unit_rows
-from lrtag.corpus import Annotation, Corpus
+from lrtag.data.arrays import unit_rows
+from lrtag.data.corpus import Annotation, Corpus
+from lrtag.features import counts, cues
+from lrtag.features.morphs import placed_morphs
 from lrtag.formats import cue_lines, npy, vec
 from lrtag.formats.npy import Vectors
-from lrtag.text.morph_costs import MorphCosts
-from lrtag.text.morphs import placed_morphs
-from lrtag.text.segmenter import Segmenter
-from lrtag.vectors import counts, cues
+from lrtag.papers.magistry2018.morph_costs import MorphCosts
+from lrtag.papers.magistry2018.morph_splitter import Segmenter
 
 TRAIN, TEST, RAW = (EXAMPLE / name for name in ("train.conllu", "test.conllu", "raw.txt"))
 LACHA = (

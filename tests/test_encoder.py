@@ -7,7 +7,7 @@ import transformers
 from helpers import EXAMPLE, accuracy, conllu_of, lrtag, refused
 
 import lrtag as api
-from lrtag.corpus import Corpus
+from lrtag.data.corpus import Corpus
 from lrtag.errors import DataError
 from lrtag.neural.pretrained import PretrainedEncoder
 

@@ -11,8 +11,8 @@ from contextlib import suppress
 import pytest
 from helpers import BIN, EXAMPLE, STORED, chopped, conllu_of, lrtag, refused
 
+from lrtag.data.fields import POS
 from lrtag.errors import LrtagError
-from lrtag.fields import POS
 from lrtag.formats import (
     conllu,
     cooc,
@@ -24,8 +24,8 @@ from lrtag.formats import (
     vec,
     word_pairs,
 )
-from lrtag.recipes.tagging import Tagging, steps_for
-from lrtag.taggers.storage import Pipeline
+from lrtag.tagging.loading import Pipeline
+from lrtag.tagging.streaming import Tagging, steps_for
 
 GOLD, TEXT = EXAMPLE / "senses.conllu", EXAMPLE / "parallel.af.txt"
 ENGLISH = EXAMPLE / "parallel.en.conllu"

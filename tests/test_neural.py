@@ -8,18 +8,18 @@ from helpers import EXAMPLE, chopped, conllu_of
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lrtag.arrays import offsets_of
-from lrtag.fields import POS
+from lrtag.data.arrays import offsets_of
+from lrtag.data.fields import POS
+from lrtag.features.spelling import ABSENT, Spelling, bare_forms
 from lrtag.formats import documents
 from lrtag.formats.streams import Source
 from lrtag.neural.batching import GAP, Batcher
 from lrtag.neural.inference import BiLstm
 from lrtag.neural.layers import BiLstmLayer, weights_of
-from lrtag.taggers.dictionary import WithDictionary
-from lrtag.taggers.respelling import respelt
-from lrtag.taggers.storage import Pipeline
-from lrtag.taggers.targets import Targets
-from lrtag.text.spelling import ABSENT, Spelling, bare_forms
+from lrtag.tagging.loading import Pipeline
+from lrtag.training.respelling import respelt
+from lrtag.training.tag_dictionary import WithDictionary
+from lrtag.training.targets import Targets
 
 
 def test_numpy_inference_matches_torch_on_a_packed_row():

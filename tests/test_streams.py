@@ -11,7 +11,7 @@ import sys
 import pytest
 from helpers import BIN, EXAMPLE, chopped, column, conllu_of, lrtag, refused, shell
 
-from lrtag.threads import granted
+from lrtag.runtime.threads import granted
 
 
 @pytest.mark.parametrize(("suffix", "codec"), [("gz", gzip), ("xz", lzma), ("bz2", bz2)])

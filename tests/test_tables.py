@@ -6,8 +6,8 @@ from helpers import chopped, column, conllu_of, lrtag, refused, row
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lrtag.data.fields import POS
 from lrtag.errors import DataError
-from lrtag.fields import POS
 from lrtag.formats import conllu, documents, table, word_pairs
 
 CLEAN = conllu_of("Die/DET hond/NOUN blaf/VERB ./PUNCT", "Hy/PRON ,/PUNCT sê/VERB !/PUNCT")

@@ -9,10 +9,10 @@ import safetensors.numpy
 from helpers import EXAMPLE, STORED, accuracy, column, conllu_of, lrtag, refused, row, word_rows
 
 import lrtag as api
-from lrtag.corpus import Corpus
+from lrtag.data.corpus import Corpus
 from lrtag.formats import documents, model_file
 from lrtag.formats.streams import Source
-from lrtag.taggers.storage import Pipeline
+from lrtag.tagging.loading import Pipeline
 
 TRAIN, TEST, RAW = (EXAMPLE / name for name in ("train.conllu", "test.conllu", "raw.txt"))
 AWKWARD = (

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 import lrtag as api
 from lrtag.formats import conllu, documents, spacing
-from lrtag.recipes.build import read_raw
 from lrtag.scoring.matching import match
-from lrtag.text.tokenizer import Tokenizer
+from lrtag.segment.tokenizer import Tokenizer
+from lrtag.training.build import read_raw
 
 DU = "2-3\tdu" + "\t_" * 8 + "\n"
 FRENCH = conllu_of(

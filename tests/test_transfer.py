@@ -6,14 +6,13 @@ import pytest
 import torch
 from helpers import EXAMPLE, ROOT, accuracy, column, conllu_of, lrtag, refused, shell
 
-from lrtag.corpus import Corpus
-from lrtag.fields import POS
+from lrtag.data.corpus import Corpus
+from lrtag.data.fields import POS
+from lrtag.features.embedder import Embedder
+from lrtag.model.combination import best_weights
 from lrtag.neural.layers import weights_of
-from lrtag.taggers import elman_training
-from lrtag.taggers.combination import best_weights
-from lrtag.taggers.elman import ElmanTagger, shapes_of
-from lrtag.vectors import cooccurrence
-from lrtag.vectors.embedder import Embedder
+from lrtag.papers.zennaki2016 import cooccurrence, elman_training
+from lrtag.papers.zennaki2016.elman import ElmanTagger, shapes_of
 
 SOURCE, TARGET = EXAMPLE / "parallel.en.conllu", EXAMPLE / "parallel.af.txt"
 AFRIKAANS = "--lang", "af"

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from helpers import EXAMPLE, chopped, column, conllu_of, lrtag, refused, word_rows
 
-from lrtag.fields import POS
+from lrtag.data.fields import POS
 from lrtag.formats import documents
-from lrtag.recipes.gold import merged
+from lrtag.training.gold import merged
 
 TRAIN, TEST, RAW = (EXAMPLE / name for name in ("train.conllu", "test.conllu", "raw.txt"))
 

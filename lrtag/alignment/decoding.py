@@ -7,10 +7,10 @@ import numpy as np
 from lrtag.alignment import kernels
 from lrtag.alignment.model import Aligner, Block
 from lrtag.alignment.symmetrize import choose
-from lrtag.arrays import Array, Bools, Ints, run_numbers
-from lrtag.choices import Symmetrization
-from lrtag.links import Bitext, Links
-from lrtag.threads import ordered_map
+from lrtag.data.arrays import Array, Bools, Ints, run_numbers
+from lrtag.data.choices import Symmetrization
+from lrtag.data.links import Bitext, Links
+from lrtag.runtime.threads import ordered_map
 
 THRESHOLD = 0.52  # just over a half, so that one direction alone cannot make a link
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrtag.arrays import Array, Floats, Ints
-from lrtag.compiled import kernel
+from lrtag.data.arrays import Array, Floats, Ints
+from lrtag.runtime.compiled import kernel
 
 MAX_WORDS = 2000
 TAPS, BACK = 16, 7  # tap k is a jump of k - BACK positions

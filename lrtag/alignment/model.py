@@ -9,12 +9,12 @@ import numpy as np
 
 from lrtag.alignment import kernels
 from lrtag.alignment.kernels import Cells, Side
-from lrtag.arrays import Array, Floats, Ints, batches, lookup, offsets_of
-from lrtag.corpus import Corpus
+from lrtag.data.arrays import Array, Floats, Ints, batches, lookup, offsets_of
+from lrtag.data.corpus import Corpus
+from lrtag.data.links import Bitext
+from lrtag.features.cognates import bigram_sets
+from lrtag.features.spelling import stem_hashes
 from lrtag.formats.model_file import Stored
-from lrtag.links import Bitext
-from lrtag.text.cognates import bigram_sets
-from lrtag.text.spelling import stem_hashes
 
 CUTS = (3, 4, 6)  # a word is seen whole and as stems of these lengths, all in one model
 CLASSES = 102  # the start, the hundred commonest words, and all others

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from lrtag.arrays import Bools, Floats, Ints, Sparse, run_numbers
-from lrtag.corpus import UNKNOWN, Annotation, Corpus
-from lrtag.links import Bitext, Links
-from lrtag.text.spelling import normalised
+from lrtag.data.arrays import Bools, Floats, Ints, Sparse, run_numbers
+from lrtag.data.corpus import UNKNOWN, Annotation, Corpus
+from lrtag.data.links import Bitext, Links
+from lrtag.features.spelling import normalised
 
 _RARE_FOR_TYPE = 0.3  # of the votes for a type's best label
 _THIN = 0.2  # the confidence below which a word stays unknown

@@ -9,10 +9,10 @@ import numpy as np
 
 from lrtag.alignment.kernels import Side
 from lrtag.alignment.model import CUTS, Aligner, blocks
-from lrtag.arrays import Floats, offsets_of
-from lrtag.corpus import Corpus
-from lrtag.links import Bitext
-from lrtag.threads import ordered_map
+from lrtag.data.arrays import Floats, offsets_of
+from lrtag.data.corpus import Corpus
+from lrtag.data.links import Bitext
+from lrtag.runtime.threads import ordered_map
 
 _VIEW = slice(CUTS.index(4), CUTS.index(4) + 1)  # one stem length is enough, and quicker
 _DISCOUNT = 2.0  # what the model may have learned from a slipped pair itself

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from lrtag.arrays import Bools, Ints, lookup
-from lrtag.choices import Symmetrization
-from lrtag.compiled import kernel
-from lrtag.links import POSITION_BITS, Links
+from lrtag.data.arrays import Bools, Ints, lookup
+from lrtag.data.choices import Symmetrization
+from lrtag.data.links import POSITION_BITS, Links
+from lrtag.runtime.compiled import kernel
 
 _FINAL = {"grow-diag": 0, "grow-diag-final": 1, "grow-diag-final-and": 2}
 

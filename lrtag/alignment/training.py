@@ -13,15 +13,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from lrtag import progress
 from lrtag.alignment import kernels
 from lrtag.alignment.kernels import BACK, MAX_WORDS, TAPS, Cells, Side
 from lrtag.alignment.model import CLASSES, CUTS, NO_CELLS, Aligner, Block, Lexicon, blocks
-from lrtag.arrays import Array, Floats, Ints, Sparse, batches, offsets_of, run_numbers
-from lrtag.corpus import Corpus
-from lrtag.links import Bitext
-from lrtag.text.spelling import stem_hashes
-from lrtag.threads import ordered_map
+from lrtag.data.arrays import Array, Floats, Ints, Sparse, batches, offsets_of, run_numbers
+from lrtag.data.corpus import Corpus
+from lrtag.data.links import Bitext
+from lrtag.features.spelling import stem_hashes
+from lrtag.runtime import progress
+from lrtag.runtime.threads import ordered_map
 
 # Of Model 1 and of the HMM. In a large text the first table is already good, and three more rounds
 # would take half as long again for 0.2 points of AER.

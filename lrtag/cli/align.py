@@ -3,8 +3,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from lrtag.choices import Symmetrization
 from lrtag.cli.options import Encoding, Output, Quiet, SavedModel, SaveModel, SkipLong, Threads
+from lrtag.data.choices import Symmetrization
 from lrtag.errors import UsageError
 
 
@@ -34,8 +34,8 @@ def command(
     Example:
       lrtag align en.txt wo.txt --save en-wo.lrtag > links.txt
     """
+    from lrtag.alignment.aligning import Aligning, align_files
     from lrtag.formats import a3, model_file, pharaoh, streams
-    from lrtag.recipes.aligning import Aligning, align_files
 
     if scores and layout == "a3":
         raise UsageError("A3 has no place for --scores.")

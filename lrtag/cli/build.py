@@ -2,7 +2,6 @@ from typing import Annotated
 
 from typer import Option
 
-from lrtag.choices import CLOSED_CLASS_LIST, Recipe
 from lrtag.cli.models import train_and_save
 from lrtag.cli.options import (
     ClosedClasses,
@@ -18,6 +17,7 @@ from lrtag.cli.options import (
     Threads,
     listed,
 )
+from lrtag.data.choices import CLOSED_CLASS_LIST, Recipe
 
 
 def command(
@@ -54,9 +54,9 @@ def command(
       lrtag build --gold train.conllu --raw raw.txt -o my.lrtag
       lrtag build --source nt.en.conllu --target nt.wo.txt -o wo.lrtag
     """
-    from lrtag.fields import Field
+    from lrtag.data.fields import Field
     from lrtag.formats.streams import optional_source, sources
-    from lrtag.recipes.build import Building, Resources, build
+    from lrtag.training.build import Building, Resources, build
 
     golds, raws, annotated = (sources(paths or [], encoding) for paths in (gold, raw, source))
     translation, words = (optional_source(path, encoding) for path in (target, lexicon))

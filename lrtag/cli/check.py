@@ -15,7 +15,7 @@ from lrtag.cli.options import (
     Threads,
 )
 from lrtag.errors import DataError, UsageError
-from lrtag.progress import log
+from lrtag.runtime.progress import log
 
 
 def command(
@@ -52,8 +52,8 @@ def command(
     source, *texts = sources([file, *(raw or [])], encoding)
     if suspects:
         from lrtag.cli.tables import Table, show, show_json
-        from lrtag.fields import Field
-        from lrtag.recipes.suspects import Suspect, find
+        from lrtag.data.fields import Field
+        from lrtag.workbench.suspects import Suspect, find
 
         found = find(source, texts, Field.named(field), top, seed, threads)
         if as_json:

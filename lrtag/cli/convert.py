@@ -2,9 +2,9 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from lrtag.choices import CorpusFormat
 from lrtag.cli.models import refuse_terminal
 from lrtag.cli.options import Encoding, FieldName, Output, Quiet
+from lrtag.data.choices import CorpusFormat
 
 
 def command(
@@ -68,9 +68,9 @@ def command(
       lrtag convert giza.A3 --to pharaoh > links.txt
       lrtag convert fasttext.vec --to npy -o fasttext.npy
     """
-    from lrtag.fields import Field
+    from lrtag.data.fields import Field
     from lrtag.formats import streams
-    from lrtag.recipes.converting import Conversion, convert, format_named_by
+    from lrtag.formats.converting import Conversion, convert, format_named_by
 
     if to == "npy":
         refuse_terminal(output)

@@ -2,7 +2,6 @@ from typing import Annotated
 
 from typer import Option
 
-from lrtag.choices import CurveRecipe
 from lrtag.cli.options import (
     DeviceName,
     Encoding,
@@ -16,6 +15,7 @@ from lrtag.cli.options import (
     VectorFile,
     sizes_in,
 )
+from lrtag.data.choices import CurveRecipe
 from lrtag.errors import UsageError
 
 
@@ -58,10 +58,10 @@ def command(
     import os
 
     from lrtag.cli.tables import Table, show
-    from lrtag.fields import Field
+    from lrtag.data.fields import Field
     from lrtag.formats.grid import Cell
     from lrtag.formats.streams import one_stdin, optional_source, sources
-    from lrtag.recipes.curve import Experiment, run
+    from lrtag.workbench.curve import Experiment, run
 
     if not gold:
         raise UsageError("Give annotation with --gold.")

@@ -5,7 +5,7 @@ from typer import Argument
 from lrtag.cli.models import refuse_terminal
 from lrtag.cli.options import Encoding, Output, Quiet, Threads
 from lrtag.errors import UsageError, quoted
-from lrtag.progress import log
+from lrtag.runtime.progress import log
 
 
 def command(
@@ -25,7 +25,7 @@ def command(
       lrtag encode-cooc en=nt.en.conllu wo=nt.wo.txt fr=nt.fr.txt -o cooc.npy
     """
     from lrtag.formats import npy, streams
-    from lrtag.recipes.rnn import encode_files
+    from lrtag.papers.zennaki2016.stages import encode_files
 
     paths: dict[str, str] = {}
     for text in texts:

@@ -48,7 +48,7 @@ def command(
       lrtag eval --links gold.txt links.txt
     """
     from lrtag.cli.tables import Table, percent, show, show_json
-    from lrtag.fields import Field
+    from lrtag.data.fields import Field
     from lrtag.formats import documents, streams
     from lrtag.scoring.accuracy import paired_test, score
     from lrtag.scoring.aer import score_link_files

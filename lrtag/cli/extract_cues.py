@@ -2,7 +2,6 @@ from typing import Annotated
 
 from typer import Option
 
-from lrtag.choices import CLOSED_CLASS_LIST
 from lrtag.cli.options import (
     ClosedClasses,
     Encoding,
@@ -13,6 +12,7 @@ from lrtag.cli.options import (
     Threads,
     listed,
 )
+from lrtag.data.choices import CLOSED_CLASS_LIST
 
 
 def command(
@@ -38,10 +38,10 @@ def command(
     Example:
       lrtag segment raw.txt | lrtag extract-cues > cues.tsv
     """
-    from lrtag.fields import Field
+    from lrtag.data.fields import Field
+    from lrtag.features.cues import kinds_named
     from lrtag.formats.streams import Source, write_text
-    from lrtag.recipes.embedding import extract_cues
-    from lrtag.vectors.cues import kinds_named
+    from lrtag.papers.magistry2018.stages import extract_cues
 
     choice = kinds_named(listed(cues)), Field.named(field), listed(closed_classes)
     write_text(output, extract_cues(Source(text, encoding), *choice, threads))

@@ -19,7 +19,7 @@ def command(
     """
     from lrtag.cli.tables import Table, show, show_json
     from lrtag.formats.streams import Source
-    from lrtag.recipes.describe import describe
+    from lrtag.workbench.describe import describe
 
     facts = describe(Source(file))
     if as_json:

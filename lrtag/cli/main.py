@@ -36,7 +36,7 @@ from lrtag.cli import (
     train_tagger,
 )
 from lrtag.errors import LrtagError, UsageError
-from lrtag.progress import log
+from lrtag.runtime.progress import log
 from lrtag.version import VERSION
 
 COMMANDS: dict[str, Callable[..., None]] = {

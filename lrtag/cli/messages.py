@@ -5,8 +5,8 @@ import sys
 import threading
 from typing import TYPE_CHECKING
 
-from lrtag import progress
-from lrtag.progress import log
+from lrtag.runtime import progress
+from lrtag.runtime.progress import log
 
 if TYPE_CHECKING:
     from rich.progress import Progress

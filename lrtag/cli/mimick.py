@@ -34,7 +34,7 @@ def command(
       lrtag mimick mse.npy --save mimick.lrtag
     """
     from lrtag.formats import model_file, streams, vec
-    from lrtag.recipes.mimicking import extend_files
+    from lrtag.papers.magistry2018.mimicking import extend_files
 
     if output is None and (words or not save):
         output = "-"

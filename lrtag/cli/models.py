@@ -7,10 +7,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from lrtag.errors import UsageError
-from lrtag.progress import log
+from lrtag.runtime.progress import log
 
 if TYPE_CHECKING:
-    from lrtag.recipes.built import Built
+    from lrtag.training.built import Built
 
 _LABELS_SHOWN = 20
 

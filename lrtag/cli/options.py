@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from lrtag import threads
-from lrtag.choices import Device
 from lrtag.cli import messages
+from lrtag.data.choices import Device
 from lrtag.errors import UsageError, quoted
+from lrtag.runtime import threads
 
 _UNITS = {"": 1, "k": 1000, "m": 1_000_000}
 

@@ -47,9 +47,9 @@ def vectors(
       lrtag plot vectors mse.npy train.conllu -o vectors.png
     """
     require_extra("plot", "matplotlib", "sklearn")
-    from lrtag.fields import Field
+    from lrtag.data.fields import Field
     from lrtag.formats.streams import sources
-    from lrtag.recipes import plotting
+    from lrtag.scoring import plotting
 
     table, gold = sources([file, tagged], encoding)
     plotting.save(lambda: plotting.vectors(table, gold, Field.named(field), words, seed), output)
@@ -73,8 +73,7 @@ def grid(
       lrtag plot grid curve.tsv -o grid.png
     """
     cells = _cells(tables, encoding)
-    from lrtag.recipes import plotting
-    from lrtag.scoring import plots
+    from lrtag.scoring import plots, plotting
 
     plotting.save(lambda: plots.grid(cells), output)
 
@@ -90,8 +89,7 @@ def curve(
       lrtag plot curve curve.tsv -o curve.svg
     """
     cells = _cells(tables, encoding)
-    from lrtag.recipes import plotting
-    from lrtag.scoring import plots
+    from lrtag.scoring import plots, plotting
 
     plotting.save(lambda: plots.curves(cells), output)
 
@@ -112,10 +110,9 @@ def confusion(
       lrtag plot confusion test.conllu pred.conllu -o confusion.png
     """
     require_extra("plot", "matplotlib")
-    from lrtag.fields import Field
+    from lrtag.data.fields import Field
     from lrtag.formats.streams import sources
-    from lrtag.recipes import plotting
-    from lrtag.scoring import comparison, plots
+    from lrtag.scoring import comparison, plots, plotting
 
     truth, *guess = sources([gold, predicted], encoding)
     (compared,) = comparison.compare_files(truth, guess, Field.named(field))
@@ -140,7 +137,7 @@ def links(
     """
     require_extra("plot", "matplotlib")
     from lrtag.formats.streams import sources
-    from lrtag.recipes import plotting
+    from lrtag.scoring import plotting
 
     ours, theirs, found = sources([source, target, file], encoding)
     plotting.save(lambda: plotting.links(ours, theirs, found, pair), output)

@@ -2,8 +2,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from lrtag.choices import Symmetrization
 from lrtag.cli.options import Encoding, Output, Quiet, SkipLong, Threads, listed
+from lrtag.data.choices import Symmetrization
 
 
 def command(
@@ -36,9 +36,9 @@ def command(
     Example:
       lrtag project --align giza.A3 en.conllu wo.txt > wo.conllu
     """
-    from lrtag.fields import Field
+    from lrtag.alignment.projecting import Projecting, project_files
+    from lrtag.data.fields import Field
     from lrtag.formats.streams import sources, write_text
-    from lrtag.recipes.projecting import Projecting, project_files
 
     annotated, translation, *links = sources([source, target, *(align or [])], encoding)
     fields = [Field.named(name) for names in field or [] for name in listed(names)]

@@ -2,8 +2,8 @@ from typing import Annotated
 
 from typer import Option
 
-from lrtag.choices import MAX_MORFESSOR_TYPES
 from lrtag.cli.options import Encoding, Input, Output, Quiet, SavedModel, SaveModel, Seed, Threads
+from lrtag.data.choices import MAX_MORFESSOR_TYPES
 
 
 def command(
@@ -26,7 +26,7 @@ def command(
       lrtag segment raw.txt --save morphs.json > raw.conllu
     """
     from lrtag.formats import streams
-    from lrtag.recipes.embedding import segmenting
+    from lrtag.papers.magistry2018.stages import segmenting
 
     streams.one_stdin([text, model])
     files = streams.Source(text, encoding), streams.optional_source(model)

@@ -32,10 +32,10 @@ def command(
     Example:
       lrtag select -m my.lrtag --exclude round1.conllu raw.txt --words 200 > round2.conllu
     """
-    from lrtag.fields import POS, Field
+    from lrtag.data.fields import POS, Field
     from lrtag.formats.streams import Source, one_stdin, sources, write_text
-    from lrtag.recipes.selection import Selecting, select_file
-    from lrtag.taggers.storage import Pipeline
+    from lrtag.tagging.loading import Pipeline
+    from lrtag.workbench.selection import Selecting, select_file
 
     one_stdin([pool, model, *(exclude or [])])
     source, *excluded = sources([pool, *(exclude or [])], encoding)

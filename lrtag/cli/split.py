@@ -33,7 +33,7 @@ def command(
       lrtag split corpus.conllu --ratios 80,10,10 -o corpus
     """
     from lrtag.formats.streams import Source
-    from lrtag.recipes.splitting import Splitting, split_file
+    from lrtag.workbench.splitting import Splitting, split_file
 
     if sum(option is not None for option in (ratios, folds, sizes)) > 1:
         raise UsageError("Give only one of --ratios, --folds and --sizes.")

@@ -53,7 +53,7 @@ def command(
     """
     from lrtag.formats import streams, word_pairs
     from lrtag.formats.streams import Source, one_stdin, optional_source, sources
-    from lrtag.recipes.tagging import Tagging, read_models, reader_for, steps_for
+    from lrtag.tagging.streaming import Tagging, read_models, reader_for, steps_for
 
     found = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", shard)
     if not found or not 1 <= int(found[1]) <= int(found[2]):

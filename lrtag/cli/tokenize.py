@@ -28,7 +28,7 @@ def command(
       lrtag tokenize nt.wo.txt --keep-lines --to text > nt.wo.tok
     """
     from lrtag.formats import streams
-    from lrtag.recipes.tokenizing import tokenize_file
+    from lrtag.segment.files import tokenize_file
 
     streams.one_stdin([text, model])
     files = streams.Source(text, encoding), streams.optional_source(model)

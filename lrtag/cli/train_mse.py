@@ -4,7 +4,7 @@ from typer import Argument, Option
 
 from lrtag.cli.models import refuse_terminal
 from lrtag.cli.options import Encoding, Output, Quiet, Seed, Threads
-from lrtag.progress import log
+from lrtag.runtime.progress import log
 
 
 def command(
@@ -32,9 +32,9 @@ def command(
     Example:
       lrtag segment raw.txt | lrtag extract-cues | lrtag train-mse -o mse.npy
     """
+    from lrtag.features.skipgram import SkipgramSettings
     from lrtag.formats import streams, vec
-    from lrtag.recipes.mse import MseSettings, train_mse_file
-    from lrtag.vectors.skipgram import SkipgramSettings
+    from lrtag.papers.magistry2018.mse import MseSettings, train_mse_file
 
     refuse_terminal(output)
     skipgram = SkipgramSettings(dim, negatives, draws=updates)

@@ -2,9 +2,9 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from lrtag.choices import PosPlace, RnnInputs
 from lrtag.cli.models import train_and_save
 from lrtag.cli.options import DeviceName, Encoding, FieldName, ModelOutput, Quiet, Seed, Threads
+from lrtag.data.choices import PosPlace, RnnInputs
 
 
 def command(
@@ -56,9 +56,9 @@ def command(
     Example:
       lrtag train-rnn nt.en.conllu --cooc cooc.npy -o rnn.lrtag
     """
-    from lrtag.fields import Field
+    from lrtag.data.fields import Field
     from lrtag.formats.streams import Source, one_stdin, optional_source
-    from lrtag.recipes.rnn import RnnTraining, train_files
+    from lrtag.papers.zennaki2016.stages import RnnTraining, train_files
 
     one_stdin([source, cooc, dev])
     files = Source(source, encoding), optional_source(dev, encoding), Source(cooc)

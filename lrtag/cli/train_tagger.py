@@ -2,7 +2,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from lrtag.choices import Architecture
 from lrtag.cli.models import train_and_save
 from lrtag.cli.options import (
     DeviceName,
@@ -16,6 +15,7 @@ from lrtag.cli.options import (
     Threads,
     VectorFile,
 )
+from lrtag.data.choices import Architecture
 
 
 def command(
@@ -52,9 +52,9 @@ def command(
       lrtag train-tagger train.conllu --arch lample --vectors mse.npy -o my.lrtag
       lrtag train-tagger train.conllu --init wo.lrtag -o tuned.lrtag
     """
-    from lrtag.fields import Field
+    from lrtag.data.fields import Field
     from lrtag.formats.streams import Source, optional_source
-    from lrtag.recipes.train_tagger import Files, Training, train_files
+    from lrtag.workbench.train_tagger import Files, Training, train_files
 
     others = (optional_source(path, encoding) for path in (dev, vectors, mimick, lexicon, init))
     files = Files(Source(train, encoding), *others)

@@ -8,12 +8,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from lrtag.arrays import Ints, offsets_of, pick, run_numbers, spans
-from lrtag.corpus import Corpus
+from lrtag.data.arrays import Ints, offsets_of, pick, run_numbers, spans
+from lrtag.data.corpus import Corpus
+from lrtag.data.links import MAX_PAIRS, Bitext, Links
 from lrtag.errors import DataError, quoted
 from lrtag.formats import text
 from lrtag.formats.streams import Chunk
-from lrtag.links import MAX_PAIRS, Bitext, Links
 
 _HEADER = re.compile(
     r"# Sentence pair \(([0-9]{1,12})\)(?: source length (\d+) target length (\d+))?"

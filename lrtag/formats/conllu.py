@@ -8,11 +8,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from lrtag.arrays import Bools, Ints, Memo, offsets_of, pick, run_numbers
-from lrtag.corpus import nfc
+from lrtag.data.arrays import Bools, Ints, Memo, offsets_of, pick, run_numbers
+from lrtag.data.corpus import nfc
+from lrtag.data.sentences import COLUMN_NAMES, FORM, ID, Sentences
 from lrtag.errors import DataError, quoted
 from lrtag.formats.streams import Chunk
-from lrtag.sentences import COLUMN_NAMES, FORM, ID, Sentences
 
 MAX_SENTENCE = 20_000_000  # characters; keeps memory bounded when blank lines are missing
 

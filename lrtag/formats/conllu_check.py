@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lrtag.corpus import nfc
+from lrtag.data.corpus import nfc
+from lrtag.data.sentences import COLUMN_NAMES, DEPS, FEATS, FORM, HEAD, LEMMA, MISC, UPOS
+from lrtag.data.tagsets import UD_TAGS
 from lrtag.errors import quoted
 from lrtag.formats.conllu import Parse, Problem, whole_sentences
 from lrtag.formats.streams import Source
-from lrtag.sentences import COLUMN_NAMES, DEPS, FEATS, FORM, HEAD, LEMMA, MISC, UPOS
-from lrtag.tagsets import UD_TAGS
 
 _FEATURES = re.compile(r"_|[^=|]+=[^=|]+(\|[^=|]+=[^=|]+)*")
 _SENT_ID = re.compile(r"#\s*sent_id\s*=\s*(.*)")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lrtag.arrays import Array, Ints, offsets_of
+from lrtag.data.arrays import Array, Ints, offsets_of
 from lrtag.errors import DataError, UsageError, quoted
 from lrtag.formats import npy
 from lrtag.formats.streams import Source

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from lrtag.corpus import nfc
+from lrtag.data.corpus import nfc
 from lrtag.errors import DataError
 from lrtag.formats.streams import Source
 

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from lrtag.arrays import Ints, offsets_of, spans
-from lrtag.choices import CorpusFormat
-from lrtag.corpus import Annotation, Corpus, Labelled, Vocabulary
+from lrtag.data.arrays import Ints, offsets_of, spans
+from lrtag.data.choices import CorpusFormat
+from lrtag.data.corpus import Annotation, Corpus, Labelled, Vocabulary
+from lrtag.data.fields import NOTHING, POS, SUPERSENSE, Field
+from lrtag.data.sentences import FORM, Sentences
 from lrtag.errors import DataError
-from lrtag.fields import NOTHING, POS, SUPERSENSE, Field
 from lrtag.formats import conllu, semcor, slashes, table, text
 from lrtag.formats.streams import Source
-from lrtag.sentences import FORM, Sentences
-from lrtag.threads import forked_map
+from lrtag.runtime.threads import forked_map
 
 Result = TypeVar("Result")
 

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrtag.arrays import Bools, Ints, spans
-from lrtag.corpus import Corpus, Vocabulary, nfc
+from lrtag.data.arrays import Bools, Ints, spans
+from lrtag.data.corpus import Corpus, Vocabulary, nfc
+from lrtag.data.links import Bitext, Links
 from lrtag.errors import DataError, quoted
 from lrtag.formats import a3, pharaoh
 from lrtag.formats.a3 import A3
 from lrtag.formats.pharaoh import Gold
 from lrtag.formats.streams import Source
-from lrtag.links import Bitext, Links
-from lrtag.progress import log
+from lrtag.runtime.progress import log
 
 _GIZA_LONGEST, _GIZA_RATIO = 100, 9
 _ENTITIES = {"&amp;": "&", "&#124;": "|", "&lt;": "<", "&gt;": ">", "&apos;": "'", "&quot;": '"'}

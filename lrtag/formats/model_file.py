@@ -12,7 +12,7 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from lrtag.arrays import Array
+from lrtag.data.arrays import Array
 from lrtag.errors import DataError
 from lrtag.formats.streams import Source
 from lrtag.version import VERSION

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib import format as npy_format
 
-from lrtag.arrays import Array, Floats
+from lrtag.data.arrays import Array, Floats
 from lrtag.errors import DataError, quoted
 
 MAGIC = b"\x93NUMPY"

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lrtag.arrays import Ints
-from lrtag.corpus import Corpus
+from lrtag.data.arrays import Ints
+from lrtag.data.corpus import Corpus
+from lrtag.data.links import MAX_PAIRS, Bitext
 from lrtag.errors import DataError
 from lrtag.formats import documents, text
 from lrtag.formats.documents import Document
 from lrtag.formats.streams import Source
-from lrtag.links import MAX_PAIRS, Bitext
 
 _BARS = re.compile(r"(?<![^ \t])\|\|\|(?![^ \t])")
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrtag.arrays import Bools, Memo, run_numbers
-from lrtag.corpus import Corpus
+from lrtag.data.arrays import Bools, Memo, run_numbers
+from lrtag.data.corpus import Corpus
+from lrtag.data.links import MAX_PAIRS, POSITION_BITS, Links
 from lrtag.errors import DataError, quoted
 from lrtag.formats.streams import Chunk
-from lrtag.links import MAX_PAIRS, POSITION_BITS, Links
 
 _LINK = re.compile(r"([0-9]{1,6})([-?pP])([0-9]{1,6})(?::([0-9]*\.?[0-9]+(?:[eE]-?[0-9]{1,3})?))?")
 _WPT = re.compile(

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from html.parser import HTMLParser
 
+from lrtag.data.sentences import FORM, LEMMA, MISC, UPOS, XPOS, Sentences
 from lrtag.errors import DataError, quoted
 from lrtag.formats.conllu import BATCH_LINES, Draft, cell
 from lrtag.formats.streams import Source
 from lrtag.formats.wordnet import supersense_of_key
-from lrtag.sentences import FORM, LEMMA, MISC, UPOS, XPOS, Sentences
 
 # From the Penn tags by rule, so the UPOS is model-labelled. The longest prefix decides.
 _UPOS = {

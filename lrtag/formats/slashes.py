@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from lrtag.data.fields import Field
+from lrtag.data.sentences import FORM, Sentences
 from lrtag.errors import DataError, quoted
-from lrtag.fields import Field
 from lrtag.formats.conllu import BATCH_LINES, Draft
 from lrtag.formats.streams import Source
 from lrtag.formats.table import looks_like_tags, word_cells
-from lrtag.sentences import FORM, Sentences
 
 
 def looks_slashed(text: str) -> bool:

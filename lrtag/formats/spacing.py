@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from lrtag.arrays import Memo
-from lrtag.fields import misc_value, with_misc_value
-from lrtag.sentences import FORM, MISC, Sentences
+from lrtag.data.arrays import Memo
+from lrtag.data.fields import misc_value, with_misc_value
+from lrtag.data.sentences import FORM, MISC, Sentences
 
 _NAMES = {" ": "s", "\t": "t", "\n": "n", "\r": "r", "|": "p", "\\": "\\"}
 _MEANINGS = {name: character for character, name in _NAMES.items()}

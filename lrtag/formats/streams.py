@@ -20,7 +20,7 @@ from typing import IO, NamedTuple
 from xopen import xopen
 
 from lrtag.errors import DataError, UsageError
-from lrtag.progress import log
+from lrtag.runtime.progress import log
 
 StrPath = str | os.PathLike[str]
 

@@ -9,14 +9,14 @@ from functools import cache, partial
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from lrtag.arrays import Memo, remembered
+from lrtag.data.arrays import Memo, remembered
+from lrtag.data.fields import NOTHING, POS, Field, misc_value, tidy_label, with_misc_value
+from lrtag.data.sentences import COLUMN_NAMES, FORM, ID, MISC, UPOS, XPOS, Sentences
+from lrtag.data.tagsets import UD_TAGS
 from lrtag.errors import DataError, quoted
-from lrtag.fields import NOTHING, POS, Field, misc_value, tidy_label, with_misc_value
 from lrtag.formats import conllu, delimited
 from lrtag.formats.delimited import Row
 from lrtag.formats.streams import Chunk, Source
-from lrtag.sentences import COLUMN_NAMES, FORM, ID, MISC, UPOS, XPOS, Sentences
-from lrtag.tagsets import UD_TAGS
 
 FORM_NAMES = ("form", "word", "token", "words", "tokens", "wordform")
 _SENTENCE_NAMES = ("sentence", "sent", "sentid", "sentenceid", "sentenceno")

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrtag.arrays import Ints, offsets_of, pick, spans
-from lrtag.corpus import nfc
+from lrtag.data.arrays import Ints, offsets_of, pick, spans
+from lrtag.data.corpus import nfc
+from lrtag.data.sentences import Sentences
 from lrtag.formats.streams import Chunk
-from lrtag.progress import log
-from lrtag.sentences import Sentences
+from lrtag.runtime.progress import log
 
 # What str.split would split on besides; the last is U+3000.
 _OTHER_SPACES = [c for c in map(chr, range(0x3001)) if c.isspace() and c not in " \t\n"]

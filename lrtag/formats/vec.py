@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lrtag.arrays import Floats
-from lrtag.corpus import Vocabulary
+from lrtag.data.arrays import Floats
+from lrtag.data.corpus import Vocabulary
 from lrtag.errors import DataError, quoted
 from lrtag.formats import npy
 from lrtag.formats.npy import Vectors

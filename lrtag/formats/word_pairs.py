@@ -4,8 +4,8 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 
+from lrtag.data.fields import tidy_label
 from lrtag.errors import DataError, quoted
-from lrtag.fields import tidy_label
 from lrtag.formats import delimited
 from lrtag.formats.streams import Source
 from lrtag.formats.table import FORM_NAMES, LABEL_NAMES, column_name

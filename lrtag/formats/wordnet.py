@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
+from lrtag.data.tagsets import LEXICOGRAPHER_FILES
 from lrtag.errors import DataError
 from lrtag.formats.streams import Source, StrPath
-from lrtag.tagsets import LEXICOGRAPHER_FILES
 
 _PARTS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 _KEY = re.compile(r".*%[1-5]:([0-9]{2}):.*")

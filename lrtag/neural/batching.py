@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lrtag.arrays import Bools, Ints, run_numbers
+from lrtag.data.arrays import Bools, Ints, run_numbers
 
 GAP = -1
 WIDTH = 32  # words in a window

@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor
 
-from lrtag import threads
-from lrtag.arrays import Array
+from lrtag.data.arrays import Array
 from lrtag.errors import UsageError
+from lrtag.runtime import threads
 
 
 def device(large_model: bool = False) -> torch.device:

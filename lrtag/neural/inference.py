@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from lrtag.arrays import Floats, Ints
+from lrtag.data.arrays import Floats, Ints
 
 _LEVELS = 1024  # inputs are integers of at most this size
 _GROUP = 128  # sequences that advance together; their state fits in a core's cache

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from lrtag.arrays import Bools, Floats, Ints
+from lrtag.data.arrays import Bools, Floats, Ints
 from lrtag.neural.batching import GAP
 from lrtag.neural.devices import tensor
 

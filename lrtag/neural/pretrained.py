@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import torch
 
-from lrtag import progress
-from lrtag.arrays import Floats, Ints, batches, offsets_of, spans
-from lrtag.corpus import Corpus
+from lrtag.data.arrays import Floats, Ints, batches, offsets_of, spans
+from lrtag.data.corpus import Corpus
 from lrtag.errors import DataError
 from lrtag.neural.devices import device
 from lrtag.neural.training import serial_torch
-from lrtag.threads import ordered_map
+from lrtag.runtime import progress
+from lrtag.runtime.threads import ordered_map
 
 _DEPTH = 1 / 2  # the upper layers serve the pretraining task more than syntax
 _LAYERS_MIXED = 3

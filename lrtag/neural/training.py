@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
-from lrtag import progress
 from lrtag.neural.devices import device
 from lrtag.neural.layers import Weights, load_weights, weights_of
-from lrtag.threads import stop_if_abandoned
+from lrtag.runtime import progress
+from lrtag.runtime.threads import stop_if_abandoned
 
 Loss = Callable[[np.random.Generator], Tensor]
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lrtag.arrays import Bools, Floats
-from lrtag.corpus import Corpus, positions
-from lrtag.fields import NOTHING
+from lrtag.data.arrays import Bools, Floats
+from lrtag.data.corpus import Corpus, positions
+from lrtag.data.fields import NOTHING
 from lrtag.scoring.comparison import Comparison
 
 _RESAMPLES = 1000

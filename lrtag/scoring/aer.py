@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lrtag.data.links import Links
 from lrtag.errors import DataError
 from lrtag.formats import link_files
 from lrtag.formats.pharaoh import Gold
 from lrtag.formats.streams import Source
-from lrtag.links import Links
-from lrtag.progress import log
+from lrtag.runtime.progress import log
 
 
 @dataclass(frozen=True)

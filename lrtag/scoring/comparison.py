@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from lrtag.arrays import Bools, Floats, Ints, run_numbers
-from lrtag.corpus import Corpus, positions
+from lrtag.data.arrays import Bools, Floats, Ints, run_numbers
+from lrtag.data.corpus import Corpus, positions
+from lrtag.data.fields import NOTHING, SUPERSENSE, Field
 from lrtag.errors import DataError
-from lrtag.fields import NOTHING, SUPERSENSE, Field
 from lrtag.formats.documents import Document, load
 from lrtag.formats.streams import Source
 from lrtag.scoring.matching import Matching, match

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrtag.arrays import Ints, lookup, offsets_of, pick
-from lrtag.corpus import positions
+from lrtag.data.arrays import Ints, lookup, offsets_of, pick
+from lrtag.data.corpus import positions
 from lrtag.errors import DataError, quoted
 from lrtag.formats.documents import Document
 from lrtag.formats.text import as_token

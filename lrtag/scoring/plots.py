@@ -11,9 +11,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from lrtag.arrays import Array, Floats, Ints, pick, unit_rows
+from lrtag.data.arrays import Array, Floats, Ints, pick, unit_rows
 from lrtag.formats.grid import Cell
-from lrtag.progress import log
+from lrtag.runtime.progress import log
 from lrtag.scoring.comparison import Comparison
 from lrtag.scoring.report import shown_labels
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import jinja2
 import numpy as np
 
-from lrtag.arrays import Ints, pick
+from lrtag.data.arrays import Ints, pick
 from lrtag.scoring.accuracy import Score
 from lrtag.scoring.comparison import Comparison
 

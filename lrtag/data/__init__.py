@@ -1,0 +1,1 @@
+"""Sentences, fields and corpora in memory."""

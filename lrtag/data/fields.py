@@ -1,0 +1,149 @@
+"""What is tagged: how a field's labels are read from CoNLL-U columns and written back.
+
+A label is a string, and None means "not annotated". In FEATS and in MISC fields "nothing" is a real
+label, NOTHING, so there a word without annotation carries `Unknown=<field>` in MISC.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import repeat
+from typing import Self
+
+import numpy as np
+
+from lrtag.data.arrays import Floats, pick, remembered
+from lrtag.data.corpus import nfc
+from lrtag.data.sentences import COLUMN_NAMES, FEATS, MISC, UPOS, XPOS, Sentences
+from lrtag.data.tagsets import LEXICOGRAPHER_FILES, UD_TAGS
+from lrtag.errors import UsageError, quoted
+
+NOTHING = "_"
+_COLUMNS = {"upos": UPOS, "xpos": XPOS, "feats": FEATS}
+_PROPER_CASE = {label.lower(): label for label in (*UD_TAGS, *LEXICOGRAPHER_FILES)}
+_UNKNOWN_KEY = "Unknown"
+_PROBABILITIES = [*(f"{thousandths / 1000:.3f}" for thousandths in range(1001)), None]
+
+
+def tidy_label(label: str) -> str:
+    """UD's tags and the supersenses in their proper case; any other label as it is."""
+    return _PROPER_CASE.get(label.lower(), label)
+
+
+def _has_key(item: str, key: str) -> bool:
+    return item.partition("=")[0].strip().lower() == key.lower()
+
+
+def misc_value(misc: str, key: str) -> str | None:
+    for item in misc.split("|"):
+        if _has_key(item, key):
+            return item.partition("=")[2].strip()
+    return None
+
+
+@remembered
+def with_misc_value(misc: str, key: str, value: str | None) -> str:
+    """MISC with the key set in place or appended, or removed if the value is None."""
+    items = [] if misc in ("_", "") else misc.split("|")
+    place = next((i for i, item in enumerate(items) if _has_key(item, key)), len(items))
+    items = [item for item in items if not _has_key(item, key)]
+    if value is not None:
+        items.insert(place, f"{key}={value}")
+    return "|".join(items) or "_"
+
+
+def set_misc(sentences: Sentences, key: str, values: Sequence[str | None]) -> Sentences:
+    cells = map(with_misc_value, sentences.columns[MISC], repeat(key), values)
+    return sentences.with_column(MISC, list(cells))
+
+
+def _marked_unknown(misc: str) -> list[str]:
+    return [name for name in (misc_value(misc, _UNKNOWN_KEY) or "").split(",") if name]
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        if name.lower() in _COLUMNS:
+            return cls(name.lower())
+        if name.upper() in (*COLUMN_NAMES, "UNKNOWN") or not re.fullmatch(r"[^\s|=,]+", name):
+            raise UsageError(
+                f"{quoted(name)} cannot be tagged. "
+                "A field is upos, xpos, feats or a MISC key such as Supersense."
+            )
+        return cls("Supersense" if name.lower() == "supersense" else name)
+
+    @property
+    def column(self) -> int:
+        return _COLUMNS.get(self.name, MISC)
+
+    @property
+    def has_catch_all(self) -> bool:
+        return self.column in (FEATS, MISC)
+
+    @property
+    def confidence_key(self) -> str:
+        if self.column == UPOS:
+            return "Confidence"
+        return f"{self.name[0].upper()}{self.name[1:]}Confidence"
+
+    def read(self, sentences: Sentences) -> list[str | None]:
+        """Each word's label."""
+        if sentences.from_text and self.has_catch_all:
+            return [None] * len(sentences.forms)
+        if self.has_catch_all:
+            cells = sentences.columns[self.column], sentences.columns[MISC]
+            return list(map(_remembering(self._label_or_catch_all), *cells))
+        return list(map(cache(self._label), sentences.columns[self.column]))
+
+    def write(self, sentences: Sentences, labels: Sequence[str | None]) -> Sentences:
+        if self.column != MISC:
+            sentences = sentences.with_column(self.column, [label or "_" for label in labels])
+        if self.has_catch_all:
+            cells = map(cache(self.misc_with), sentences.columns[MISC], labels)
+            sentences = sentences.with_column(MISC, list(cells))
+        return sentences
+
+    def misc_with(self, misc: str, label: str | None) -> str:
+        """A word's MISC once it has this label."""
+        if self.column == MISC:
+            misc = with_misc_value(misc, self.name, None if label == NOTHING else label)
+        marked = _marked_unknown(misc)
+        names = [name for name in marked if name.lower() != self.name.lower()]
+        if label is None:
+            names.append(self.name)
+        if names == marked:
+            return misc
+        return with_misc_value(misc, _UNKNOWN_KEY, ",".join(names) or None)
+
+    def write_confidence(self, sentences: Sentences, probabilities: Floats) -> Sentences:
+        """Put each word's probability into MISC; NaN removes it."""
+        thousandths = np.nan_to_num(np.rint(probabilities.clip(0, 1) * 1000), nan=-1).astype(int)
+        return set_misc(sentences, self.confidence_key, pick(_PROBABILITIES, thousandths))
+
+    def _label(self, cell: str) -> str | None:
+        label = nfc(cell.strip())
+        if self.column == UPOS and label.upper() in UD_TAGS:
+            return label.upper()
+        return None if label in ("", "_") else label
+
+    def _label_or_catch_all(self, cell: str, misc: str) -> str | None:
+        if self.column == MISC:
+            cell = misc_value(misc, self.name) or ""
+        label = self._label(cell)
+        # A label counts even beside the mark: annotators fill words in and leave the mark there.
+        if label is None and self.name.lower() in map(str.lower, _marked_unknown(misc)):
+            return None
+        if label and self == SUPERSENSE:
+            label = label.lower().replace("noun.tops", "noun.Tops")
+            if label.startswith(("adj.", "adv.")):
+                return NOTHING
+        return label or NOTHING
+
+
+_remembering = cache(remembered)  # for each field one memory, which outlasts a batch
+POS, SUPERSENSE = Field("upos"), Field("Supersense")

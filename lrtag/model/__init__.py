@@ -1,0 +1,1 @@
+"""What a trained model is made of, and how each part predicts."""

@@ -1,0 +1,1 @@
+"""The two published methods that lrtag implements, a folder for each."""

@@ -1,1 +1,0 @@
-"""Whole jobs, composed of the stages below."""

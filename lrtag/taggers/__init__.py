@@ -1,1 +1,0 @@
-"""Taggers, all behind one protocol."""

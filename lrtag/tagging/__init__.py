@@ -1,0 +1,1 @@
+"""Opening a model of any kind, and running it over a file."""

@@ -1,0 +1,1 @@
+"""From annotation, raw text and translations to a model."""

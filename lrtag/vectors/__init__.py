@@ -1,1 +1,0 @@
-"""Word vectors learned from raw text."""

@@ -1,0 +1,1 @@
+"""The work around a tagger: choosing words, finding mistakes and running experiments."""

@@ -1,0 +1,194 @@
+"""Choosing the words that are most worth annotating."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from lrtag.data.arrays import Bools, Floats, Ints, pick, run_numbers, spans, unit_rows
+from lrtag.data.corpus import Annotation, Corpus, Labelled
+from lrtag.data.fields import POS, Field, set_misc
+from lrtag.errors import DataError
+from lrtag.features.spelling import Spelling, normalised
+from lrtag.formats import conllu, documents
+from lrtag.formats.documents import Document
+from lrtag.formats.streams import Source, rereadable
+from lrtag.formats.table import SELECTION_KEYS
+from lrtag.model.network import BilstmTagger
+from lrtag.model.tagger import decode, probabilities
+from lrtag.runtime.progress import log
+from lrtag.segment.tokenizer import Tokenizer
+from lrtag.tagging.loading import Pipeline
+from lrtag.training.gold import first_copies
+
+_REPEATS = 2.0  # a type that has been asked for n times is worth (n + 1) ** -_REPEATS as much
+_CANDIDATES = 6  # for each word wanted
+_SAMPLE, _MAX_COVERING = 5000, 1000
+_ROUNDS = 20  # of choosing sentences, between which the worth of their words is spent
+
+Likeness = Callable[[Ints, Ints], Floats]  # of some words to others
+
+
+@dataclass(frozen=True)
+class Selecting:
+    field: Field
+    words: int
+    sentences: bool
+    seed: int
+    threads: int
+
+
+def _ranks_within(groups: Ints, scores: Floats) -> Ints:
+    """Per item, how many items of its group score higher."""
+    order = np.lexsort((-scores, groups))
+    ranks = np.empty(len(order), int)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return ranks
+
+
+def worth(corpus: Corpus, doubts: Floats, done: Bools, rng: np.random.Generator) -> Floats:
+    """Per word, what its label would be worth, given that better words of its kind come first.
+
+    One label settles much of the doubt about all words of a type. The word that stands for the type
+    is drawn in proportion to its doubt, so it is hard but seldom freakish.
+    """
+    words = normalised(corpus)
+    totals = np.bincount(words.ids, doubts * ~done)
+    lots = np.where(done, np.inf, doubts / rng.exponential(size=corpus.size))
+    values = totals[words.ids] * (1.0 + _ranks_within(words.ids, lots)) ** -_REPEATS
+    return np.where(done, -1, values)
+
+
+def _whole_sentences(corpus: Corpus, doubts: Floats, done: Bools, count: int) -> Bools:
+    words, owners = normalised(corpus), run_numbers(corpus.offsets)
+    totals, chosen = np.bincount(words.ids, doubts * ~done) ** 0.5, np.zeros(corpus.size, bool)
+    _, firsts = np.unique(owners.astype(np.int64) * len(totals) + words.ids, return_index=True)
+    for number in range(1, _ROUNDS + 1):
+        asked, free = np.bincount(words.ids, done | chosen), ~(done | chosen)
+        values = (totals * (1 + asked) ** -_REPEATS)[words.ids] * free
+        costs = np.bincount(owners, free)
+        scores = np.bincount(owners[firsts], values[firsts]) / (costs + 3)
+        order = np.argsort(-np.where(costs > 0, scores, -1), kind="stable")
+        if (wanted := count * number / _ROUNDS - chosen.sum()) > 0:
+            taken = order[: np.searchsorted(np.cumsum(costs[order]), wanted) + 1]
+            chosen |= np.isin(owners, taken) & free
+    return chosen
+
+
+def _done(pool: Corpus, excluded: Sequence[Document], field: Field) -> tuple[Corpus, Bools, Ints]:
+    """The pool followed by the annotated text, the words that have a label in some copy of their
+    sentence, and the sentences that are a first copy."""
+    parts = [Labelled(document.corpus, document.annotations[field]) for document in excluded]
+    whole = Labelled.join([Labelled(pool, Annotation([], np.full(pool.size, -1))), *parts])
+    originals = first_copies(whole.corpus)
+    places = whole.corpus.words_of(originals)
+    done = np.bincount(places, whole.annotation.known, whole.corpus.size) > 0
+    distinct = np.flatnonzero(originals == np.arange(len(whole.corpus)))
+    return whole.corpus, done, distinct
+
+
+def _most_covering(
+    ranked: Ints, doubts: Floats, count: int, likeness: Likeness, rng: np.random.Generator
+) -> Ints:
+    """Of the best words, those that together are like as much of the doubtful text as can be.
+
+    Each is the greatest gain, given those before it, over a sample drawn in proportion to doubt.
+    """
+    lots = doubts / rng.random(len(doubts))
+    sample = np.argsort(-lots, kind="stable")[:_SAMPLE]
+    weights = np.maximum(doubts[sample], lots[sample[-1]]).astype(np.float32)
+    candidates = ranked[: _CANDIDATES * min(count, _MAX_COVERING)]
+    alike, covered = likeness(candidates, sample), np.zeros(len(sample), np.float32)
+    gains, chosen = alike @ weights, list[int]()
+    while len(chosen) < min(count, _MAX_COVERING, len(candidates)):
+        best = int(gains.argmax())  # gains only fall, so the others need no new reckoning
+        gains[best] = np.maximum(alike[best] - covered, 0) @ weights
+        if gains.argmax() == best:
+            chosen.append(best)
+            covered, gains[best] = np.maximum(covered, alike[best]), -1
+    return np.append(ranked[chosen], np.delete(ranked, chosen))[:count]
+
+
+def _likeness(tagger: BilstmTagger, pool: Corpus, these: Ints, those: Ints) -> Floats:
+    """From 0 to 1, by the words' vectors and by the labels between which the tagger wavers."""
+
+    def described(words: Ints) -> tuple[Floats, Floats]:
+        sentences = np.unique(np.searchsorted(pool.offsets, words, "right") - 1)
+        beliefs = probabilities(tagger, pool.take(sentences))
+        vectors = tagger.encoder.embedder.embed(Spelling(pick(pool.types, pool.ids[words])))
+        return unit_rows(vectors), beliefs[np.searchsorted(pool.words_of(sentences), words)] ** 0.5
+
+    (vectors, beliefs), (others, theirs) = described(these), described(those)
+    return np.maximum(vectors @ others.T, 0) ** 1.5 * (beliefs @ theirs.T) ** 4
+
+
+def choose(
+    pool: Corpus,
+    doubts: Floats,
+    likeness: Likeness | None,
+    excluded: Sequence[Document],
+    how: Selecting,
+) -> Bools:
+    whole, done, distinct = _done(pool, excluded, how.field)
+    # Of a repeated sentence only the first copy is on offer. Annotated words count for their types.
+    offered = np.zeros(whole.size, bool)
+    offered[whole.words_of(distinct)] = True
+    offered &= done | (np.arange(whole.size) < pool.size)
+    words = np.flatnonzero(offered)
+    offsets = np.unique(np.searchsorted(words, whole.offsets))
+    text = Corpus(whole.types, whole.ids[words], offsets).take(np.arange(len(offsets) - 1))
+    doubts, done = np.pad(doubts, (0, whole.size - pool.size))[words] + 1e-6, done[words]
+    if how.sentences:
+        best = np.flatnonzero(_whole_sentences(text, doubts, done, how.words))
+    else:
+        rng, free = np.random.default_rng(how.seed), np.flatnonzero(~done)
+        ranked: Ints = np.argsort(-worth(text, doubts, done, rng)[free], kind="stable")
+        if likeness and len(free):
+            places = words[free]
+            ranked = _most_covering(
+                ranked, doubts[free], how.words, lambda a, b: likeness(places[a], places[b]), rng
+            )
+        best = free[ranked[: how.words]]
+    return np.bincount(words[best], minlength=pool.size) > 0
+
+
+def select_file(
+    source: Source, model: Pipeline | None, exclude: Sequence[Source], how: Selecting
+) -> Iterator[str]:
+    excluded = [documents.load(file, [how.field]) for file in exclude]
+    reader = (model.tokenizer if model else Tokenizer()).reader("prose")
+    with rereadable(source) as again:
+        document = documents.load(again, [POS], reader)
+        pool, guesses, likeness = document.corpus, None, None
+        if model:
+            prepared = model.prepared(document)
+            tags, confidences = decode(model.tagger, prepared, how.threads)
+            if isinstance(model.tagger, BilstmTagger) and model.tagger.encoder.embedder.dim:
+                likeness = partial(_likeness, model.tagger, prepared)
+            guesses, doubts = Annotation(model.tagger.labels, tags), 1 - confidences
+        else:
+            doubts = pool.counts()[pool.ids] ** -0.3
+        chosen = choose(pool, doubts, likeness, excluded, how)
+        if not chosen.any():
+            raise DataError("all its words are annotated already. Give more text.", source.name)
+        start = count = 0
+        for sentences in documents.stream(again, reader._replace(on_running_text=lambda _: None)):
+            words = slice(start, start + len(sentences.forms))
+            start, marked = words.stop, chosen[words]
+            numbers = np.unique(run_numbers(sentences.offsets)[marked])
+            if not len(numbers):
+                continue
+            kept = words.start + spans(
+                sentences.offsets[numbers], np.diff(sentences.offsets)[numbers]
+            )
+            part = how.field.write(sentences.take(numbers), [None] * len(kept))
+            part = set_misc(part, how.field.confidence_key, [None] * len(kept))
+            part = set_misc(part, SELECTION_KEYS[0], pick([None, "Yes"], chosen[kept].astype(int)))
+            shown: list[str | None] = [None] * len(kept)
+            if guesses:
+                names = [label.replace("|", ";") for label in guesses.labels]
+                shown = pick([*names, None], np.where(chosen[kept], guesses.tags[kept], -1))
+            yield conllu.render(set_misc(part, SELECTION_KEYS[1], shown))
+            count += len(numbers)
+    log.info("Marked %s words in %s sentences.", f"{chosen.sum():,}", f"{count:,}")
