@@ -2,11 +2,14 @@
 
 A label is a string, and None means "not annotated". In FEATS and in MISC fields "nothing" is a real
 label, NOTHING, so there a word without annotation carries `Unknown=<field>` in MISC.
+
+A program's guess that no person has confirmed stands in the real column, with `Unchecked=Yes` in
+MISC, or `Unchecked=<field>,<field>` if only some fields are guesses. It reads as not annotated.
 """
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import repeat
 from typing import Self
@@ -15,14 +18,15 @@ import numpy as np
 
 from lrtag.data.arrays import Floats, pick, remembered
 from lrtag.data.corpus import nfc
-from lrtag.data.sentences import COLUMN_NAMES, FEATS, MISC, UPOS, XPOS, Sentences
+from lrtag.data.sentences import COLUMN_NAMES, FEATS, LEMMA, MISC, UPOS, XPOS, Sentences
 from lrtag.data.tagsets import LEXICOGRAPHER_FILES, UD_TAGS
 from lrtag.errors import UsageError, quoted
 
 NOTHING = "_"
-_COLUMNS = {"upos": UPOS, "xpos": XPOS, "feats": FEATS}
+_COLUMNS = {"upos": UPOS, "xpos": XPOS, "feats": FEATS, "lemma": LEMMA}
 _PROPER_CASE = {label.lower(): label for label in (*UD_TAGS, *LEXICOGRAPHER_FILES)}
 _UNKNOWN_KEY = "Unknown"
+UNCHECKED_KEY = "Unchecked"
 _PROBABILITIES = [*(f"{thousandths / 1000:.3f}" for thousandths in range(1001)), None]
 
 
@@ -62,18 +66,30 @@ def _marked_unknown(misc: str) -> list[str]:
     return [name for name in (misc_value(misc, _UNKNOWN_KEY) or "").split(",") if name]
 
 
+@remembered
+def is_unchecked(misc: str, name: str) -> bool:
+    """Whether a word's MISC says that its label in the named field is a guess."""
+    marks = {mark.strip() for mark in (misc_value(misc, UNCHECKED_KEY) or "").lower().split(",")}
+    return "yes" in marks or name.lower() in marks
+
+
 @dataclass(frozen=True)
 class Field:
+    """A column of CoNLL-U or a key of MISC."""
+
     name: str
+    reads_guesses: bool = field(default=False, compare=False)
 
     @classmethod
     def named(cls, name: str) -> Self:
         if name.lower() in _COLUMNS:
             return cls(name.lower())
-        if name.upper() in (*COLUMN_NAMES, "UNKNOWN") or not re.fullmatch(r"[^\s|=,]+", name):
+        if name.upper() in (*COLUMN_NAMES, "UNKNOWN", "UNCHECKED", "ALL") or not re.fullmatch(
+            r"[^\s|=,]+", name
+        ):
             raise UsageError(
                 f"{quoted(name)} cannot be tagged. "
-                "A field is upos, xpos, feats or a MISC key such as Supersense."
+                "A field is upos, xpos, feats, lemma or a MISC key such as Supersense."
             )
         return cls("Supersense" if name.lower() == "supersense" else name)
 
@@ -86,18 +102,34 @@ class Field:
         return self.column in (FEATS, MISC)
 
     @property
+    def is_open(self) -> bool:
+        """Whether any string can be a label, so that there is no tagset to keep to."""
+        return self.column == LEMMA
+
+    def with_guesses(self) -> Self:
+        """The same field, read with its unchecked labels, as a tagger's output has to be."""
+        return replace(self, reads_guesses=True)
+
+    @property
     def confidence_key(self) -> str:
         if self.column == UPOS:
             return "Confidence"
         return f"{self.name[0].upper()}{self.name[1:]}Confidence"
 
     def read(self, sentences: Sentences) -> list[str | None]:
-        """Each word's label."""
+        """Each word's label, or None where it has none or only an unchecked guess."""
+        labels, misc = self._read_all(sentences), sentences.columns[MISC]
+        if self.reads_guesses or UNCHECKED_KEY.lower() not in "".join(misc).lower():
+            return labels
+        guessed = map(is_unchecked, misc, repeat(self.name))
+        return [None if guess else label for label, guess in zip(labels, guessed, strict=True)]
+
+    def _read_all(self, sentences: Sentences) -> list[str | None]:
         if sentences.from_text and self.has_catch_all:
             return [None] * len(sentences.forms)
         if self.has_catch_all:
             cells = sentences.columns[self.column], sentences.columns[MISC]
-            return list(map(_remembering(self._label_or_catch_all), *cells))
+            return list(map(_label_reader(self), *cells))
         return list(map(cache(self._label), sentences.columns[self.column]))
 
     def write(self, sentences: Sentences, labels: Sequence[str | None]) -> Sentences:
@@ -145,5 +177,12 @@ class Field:
         return label or NOTHING
 
 
-_remembering = cache(remembered)  # for each field one memory, which outlasts a batch
+@cache
+def _label_reader(field: Field) -> Callable[[str, str], str | None]:
+    """One memory for each field, which outlasts a batch."""
+    return remembered(field._label_or_catch_all)
+
+
 POS, SUPERSENSE = Field("upos"), Field("Supersense")
+XPOS_FIELD, FEATS_FIELD, LEMMA_FIELD = Field("xpos"), Field("feats"), Field("lemma")
+WORD_COLUMNS = (POS, XPOS_FIELD, FEATS_FIELD, LEMMA_FIELD)  # what `--field all` can learn
