@@ -15,7 +15,7 @@ from lrtag.data.fields import POS, Field
 from lrtag.data.sentences import FEATS, MISC
 from lrtag.errors import UsageError
 from lrtag.formats import conllu as conllu_format
-from lrtag.formats import model_file, streams
+from lrtag.formats import model_file, opening, streams
 from lrtag.formats.streams import Chunk, Source, StrPath
 from lrtag.model.tagger import annotate
 from lrtag.runtime.threads import granted
@@ -119,16 +119,17 @@ def build(
     lexicon: StrPath | None = None,
     encoder: str | None = None,
     field: str = "upos",
-    encoding: str = "utf-8",
+    encoding: opening.Encodings = "utf-8",
     seed: int = 0,
     threads: int | None = None,
 ) -> Model:
     """Train a tagger from files, as `lrtag build` does."""
 
     def files(paths: Paths) -> list[Source]:
-        return streams.sources([paths] if isinstance(paths, str | os.PathLike) else paths, encoding)
+        return list(map(Source, [paths] if isinstance(paths, str | os.PathLike) else paths))
 
-    single = (streams.optional_source(path, encoding) for path in (target, lexicon))
+    single = (None if path is None else Source(path) for path in (target, lexicon))
     given = building.Resources(files(gold), files(raw), files(source), *single)
+    opening.prepare(given.files, encoding)
     how = building.Building(Field.named(field), seed, threads or granted(), encoder=encoder)
     return Model(building.build(given, how).model, "the new model", None, threads)

@@ -19,6 +19,10 @@ class DataError(LrtagError):
         super().__init__(message if file is None else f"{place}: {message}")
 
 
+class ClosedPipe(Exception):
+    """The program that read the output has had enough, as `head` does."""
+
+
 def quoted(text: str, limit: int = 40) -> str:
     """Users' text made fit for a message: short, with control characters escaped."""
     return repr(text if len(text) <= limit else text[:limit] + "…")

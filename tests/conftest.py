@@ -1,7 +1,10 @@
+import os
+
 import pytest
 from helpers import EXAMPLE, SHARED, lrtag
 from hypothesis import settings
 
+os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")  # as the entry point does
 settings.register_profile("quick", deadline=None, derandomize=True, max_examples=60, database=None)
 settings.load_profile("quick")
 

@@ -2,9 +2,15 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
+from contextlib import ExitStack
 from pathlib import Path
+from unittest.mock import patch
 
+from lrtag.cli.main import run
 from lrtag.formats.streams import Source
+from lrtag.runtime import progress
+from lrtag.runtime.progress import log
 
 ROOT = Path(__file__).resolve().parent.parent
 EXAMPLE = ROOT / "examples" / "afrikaans"
@@ -14,11 +20,38 @@ BIN = Path(sys.executable).parent
 ENVIRONMENT = {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
 
 
+def _in_process(arguments, data):
+    """The command line with files for its three streams, which spares starting Python."""
+    with ExitStack() as stack:
+        files = [stack.enter_context(tempfile.TemporaryFile(buffering=0)) for _ in range(3)]
+        files[0].write(data)
+        files[0].seek(0)
+        for name, file in zip(("stdin", "stdout", "stderr"), files, strict=True):
+            mode = "r" if name == "stdin" else "w"
+            stream = stack.enter_context(open(file.fileno(), mode, encoding="utf-8", closefd=False))
+            stack.enter_context(patch.object(sys, name, stream))
+        stack.enter_context(patch.multiple(log, handlers=[], propagate=True))
+        stack.enter_context(patch.object(progress, "display", None))
+        status = run(arguments)
+        sys.stdout.flush()
+        sys.stderr.flush()
+        for file in files:
+            file.seek(0)
+        return subprocess.CompletedProcess(arguments, status, files[1].read(), files[2].read())
+
+
 def lrtag(*arguments, stdin=b"", status=0, **options):
-    """Run the real command. The result's `out` and `err` are text."""
-    data = stdin.encode() if isinstance(stdin, str) else stdin
-    command = [BIN / "lrtag", *map(str, arguments)]
-    done = subprocess.run(command, input=data, capture_output=True, **options)
+    """Run a command line. The result's `out` and `err` are text.
+
+    With any option of `subprocess.run`, such as `env=ENVIRONMENT`, it gets a process of its own.
+    """
+    data, arguments = stdin.encode() if isinstance(stdin, str) else stdin, [*map(str, arguments)]
+    if options:
+        done = subprocess.run(
+            [BIN / "lrtag", *arguments], input=data, capture_output=True, **options
+        )
+    else:
+        done = _in_process(arguments, data)
     done.out, done.err = done.stdout.decode(errors="replace"), done.stderr.decode()
     assert "Traceback" not in done.err, done.err
     assert done.returncode == status, done.err

@@ -163,5 +163,5 @@ def test_written_labels_read_back(name, labels):
 def test_a_column_that_cannot_be_tagged_is_a_usage_error():
     gold = conllu_of("a/X")
     assert "MISC key" in refused(
-        "train-tagger", "--field", "lemma", "-o", "-", stdin=gold, status=2
+        "train-tagger", "--field", "deprel", "-o", "-", stdin=gold, status=2
     )

@@ -21,8 +21,8 @@ from lrtag.formats import (
     grid,
     link_files,
     model_file,
+    registry,
     vec,
-    word_pairs,
 )
 from lrtag.tagging.loading import Pipeline
 from lrtag.tagging.streaming import Tagging, steps_for
@@ -96,7 +96,7 @@ READERS = {
     "wpt": (link_files.read_gold, "1 1 1 S\n2 3 4 P\n"),
     "vec": (vec.read_vectors, "2 2\na 0.5 1e-3\nb -1 2\n"),
     "cues": (lambda source: list(cue_lines.read(source)), "a\tprev-form b\nb\tmorpheme -a\n"),
-    "lexicon": (word_pairs.read_lexicon, "word,pos,weight\na,NOUN,0.5\nb c,VERB\n"),
+    "lexicon": (registry.read_lexicon, "word,pos,weight\na,NOUN,0.5\nb c,VERB\n"),
     "grid": (grid.read, "recipe,annotated,raw,accuracy,deviation,runs\ntnt,5,0,0.5,0.1,2\n"),
     "vectors.npy": (vec.read_vectors, None),
     "cooc.npy": (cooc.read, None),

@@ -27,7 +27,7 @@ def test_compression_works_both_ways_and_damage_is_named(write, suffix, codec):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (b"ok\nf\xe4llt\n", "line 2: this is not UTF-8 text. Name the file's encoding with --enc"),
+        (b"ok\nf\xe4llt\n", "line 2: this is not UTF-8 text. Save it as UTF-8, or name its"),
         ("ab\n".encode("utf-16-le"), "line 1: this is not UTF-8"),
         (b"ok\n" + b"x" * 1_000_001, "line 2: the line is over 1 MB"),
         (b"\n \n", "no words"),

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from lrtag.data.fields import POS
 from lrtag.errors import DataError
-from lrtag.formats import conllu, documents, table, word_pairs
+from lrtag.formats import conllu, documents, registry, table
 
 CLEAN = conllu_of("Die/DET hond/NOUN blaf/VERB ./PUNCT", "Hy/PRON ,/PUNCT sê/VERB !/PUNCT")
 FORMS = ["=x", "-ish", "1/2", "+1", "@a", "007", "TRUE", "'", "'=x", '"', "a,b;c", "1e5", "#", "é"]
@@ -45,7 +45,7 @@ def test_forms_stay_text_and_come_back(sentences, separator):
         + "\n"
         for words in sentences
     )
-    written = "".join(table.render(documents.stream(chopped(text)), POS, separator))
+    written = "".join(table.render(documents.stream(chopped(text)), [POS], separator))
     cells = [cells[2] for cells in csv.reader(io.StringIO(written), delimiter=separator)]
     assert not any(cell[0] in "=+-@0123456789" or cell == "TRUE" for cell in cells)
     assert read(written) == text
@@ -54,7 +54,7 @@ def test_forms_stay_text_and_come_back(sentences, separator):
 def test_ranges_survive_a_table_and_its_name_chooses_the_format(write):
     text = "1-2\tdu" + "\t_" * 8 + "\n" + conllu_of("de/ADP le/DET")
     lrtag("convert", "-o", "words.csv", stdin=text)
-    assert lrtag("convert", "words.csv").out == text
+    assert lrtag("convert", "words.csv").out.endswith("# text = du\n" + text)
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,7 @@ def test_broken_tables_are_refused(text, words):
 
 
 def test_a_workbook_is_recognised():
-    assert "Save it as CSV" in refused("convert", stdin=b"PK\x03\x04\0\0")
+    assert "an office document" in refused("convert", stdin=b"PK\x03\x04\0\0")
 
 
 def test_the_tag_column_fills_the_field_asked_for():
@@ -83,4 +83,4 @@ def test_the_tag_column_fills_the_field_asked_for():
 
 def test_a_dictionary_is_read_by_its_header():
     text = "My words;;\nGloss;Part of speech;Headword\ndog;noun, verb;Hond\n?;;iets\n"
-    assert word_pairs.read_lexicon(chopped(text)) == {"hond": {"NOUN": 1, "VERB": 1}}
+    assert registry.read_lexicon(chopped(text)) == {"hond": {"NOUN": 1, "VERB": 1}}

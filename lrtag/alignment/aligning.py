@@ -15,6 +15,7 @@ from lrtag.errors import DataError
 from lrtag.formats import model_file, parallel
 from lrtag.formats.streams import Source
 from lrtag.runtime.progress import log
+from lrtag.runtime.run import Run
 
 _STRETCHES_NAMED = 5
 _PAIRS_AT_ONCE = 100_000
@@ -23,7 +24,7 @@ _PAIRS_AT_ONCE = 100_000
 @dataclass(frozen=True)
 class Aligning:
     names: Sequence[str]  # of the source and target files
-    threads: int
+    run: Run
     method: Symmetrization = "posterior"
     skip_long: bool = False
     threshold: float = THRESHOLD
@@ -50,17 +51,17 @@ class Aligning:
 
         if not (bitext.source.lengths * bitext.target.lengths).any():
             raise DataError("no line has words on both sides.", self.names[0])
-        return train(bitext, self.threads)
+        return train(bitext, self.run)
 
     def from_scratch(self, bitext: Bitext) -> Links:
         aligner = self.train(*self.checked([bitext]))
         return Links.join(links for _, links in self.apply(aligner, [bitext]))
 
     def apply(self, aligner: Aligner, parts: Iterable[Bitext]) -> Iterator[tuple[Bitext, Links]]:
-        slips = SlipFinder(aligner, self.threads)
+        slips = SlipFinder(aligner, self.run.threads)
         for part in parts:
             slips.read(part)
-            yield part, find_links(aligner, part, self.method, self.threads, self.threshold)
+            yield part, find_links(aligner, part, self.method, self.run.threads, self.threshold)
         self._report(slips.stretches())
 
     def _report(self, stretches: list[tuple[int, int]]) -> None:

@@ -19,6 +19,7 @@ from lrtag.formats.documents import Document
 from lrtag.formats.link_files import Fitted
 from lrtag.formats.streams import Source, rereadable
 from lrtag.runtime.progress import log
+from lrtag.runtime.run import Run
 
 DEFAULT_FIELDS = (POS, SUPERSENSE)
 VOTING_THRESHOLD = 0.1  # weak links count too, for little, when links are weighted
@@ -30,17 +31,19 @@ class Projecting:
     method: Literal["simple", "weighted"]
     symmetrization: Symmetrization
     skip_long: bool
-    threads: int
+    run: Run
 
 
 def project_files(
     source: Source, target: Source, alignments: Sequence[Source], settings: Projecting
 ) -> Iterator[str]:
     """The target as CoNLL-U. Nothing comes until all inputs are known to fit together."""
-    annotated = documents.load(source, settings.fields or DEFAULT_FIELDS, threads=settings.threads)
+    annotated = documents.load(
+        source, settings.fields or DEFAULT_FIELDS, threads=settings.run.threads
+    )
     labels = {f: annotated.labelled(f).annotation for f in settings.fields or _present(annotated)}
     with rereadable(target) as again:
-        translation = documents.load(again, threads=settings.threads)
+        translation = documents.load(again, threads=settings.run.threads)
         bitext, starts = parallel.bitext_of(annotated, translation), translation.batches
         del annotated, translation
         if alignments:
@@ -50,7 +53,7 @@ def project_files(
             links = _aligned(bitext, [source.name, target.name], settings)
         project = project_simple if settings.method == "simple" else project_weighted
         results = {field: project(bitext, labels[field], links) for field in labels}
-        yield from documents.mapped(partial(_written, results, starts), again, settings.threads)
+        yield from documents.mapped(partial(_written, results, starts), again, settings.run.threads)
     if empty := int((bitext.target.lengths == 0).sum()):
         log.info("Empty lines of %s, which give no sentence: %d.", target.name, empty)
     for field, (annotation, linked, _) in results.items():
@@ -77,7 +80,7 @@ def _present(source: Document) -> list[Field]:
 def _aligned(bitext: Bitext, names: list[str], settings: Projecting) -> Links:
     from lrtag.alignment.aligning import Aligning  # numba is loaded only when it is needed
 
-    aligning = Aligning(names, settings.threads, settings.symmetrization, settings.skip_long)
+    aligning = Aligning(names, settings.run, settings.symmetrization, settings.skip_long)
     if settings.method == "weighted":
         aligning = replace(aligning, threshold=VOTING_THRESHOLD)
     return aligning.from_scratch(bitext)

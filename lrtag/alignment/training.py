@@ -20,7 +20,7 @@ from lrtag.data.arrays import Array, Floats, Ints, Sparse, batches, offsets_of, 
 from lrtag.data.corpus import Corpus
 from lrtag.data.links import Bitext
 from lrtag.features.spelling import stem_hashes
-from lrtag.runtime import progress
+from lrtag.runtime.run import Run
 from lrtag.runtime.threads import ordered_map
 
 # Of Model 1 and of the HMM. In a large text the first table is already good, and three more rounds
@@ -40,15 +40,15 @@ class _Tally(NamedTuple):
     jumps: Array
 
 
-def train(bitext: Bitext, threads: int) -> Aligner:
-    corpora = bitext.source, bitext.target
+def train(bitext: Bitext, run: Run) -> Aligner:
+    corpora, threads = (bitext.source, bitext.target), run.threads
     lexicons = [_lexicon(corpus) for corpus in corpora]
     sides = [lexicon.side(corpus) for lexicon, corpus in zip(lexicons, corpora, strict=True)]
     shape = len(lexicons[0].frequencies), len(lexicons[1].frequencies)
     table, jumps = _cooccurrence(bitext, sides, lexicons, threads), _initial_jumps()
     earlier = [NO_CELLS for _ in blocks(*sides)]
     rounds = _FEWER_ROUNDS if min(corpus.size for corpus in corpora) > _LARGE else _ROUNDS
-    for number in progress.steps("Training the aligner", sum(rounds)):
+    for number in run.steps("Training the aligner", sum(rounds)):
         is_hmm = number >= rounds[0]
         aligner = _aligner(lexicons, table, jumps if is_hmm else jumps[:0])
         work = zip(blocks(*sides), earlier, strict=True)

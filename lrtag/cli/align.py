@@ -3,17 +3,30 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from lrtag.cli.options import Encoding, Output, Quiet, SavedModel, SaveModel, SkipLong, Threads
+from lrtag.cli.files import (
+    STDIN,
+    Writes,
+)
+from lrtag.cli.messages import new_run
+from lrtag.cli.options import (
+    OUTPUT,
+    SavedModel,
+    SaveModel,
+    SkipLong,
+    Threads,
+)
 from lrtag.data.choices import Symmetrization
 from lrtag.errors import UsageError
+from lrtag.formats.streams import Source
 
 
 def command(
     source: Annotated[
-        str, Argument(metavar="SRC", help="Text or CoNLL-U; alone, lines of `source ||| target`.")
-    ] = "-",
-    target: Annotated[str | None, Argument(metavar="[TGT]", help="Its translation.")] = None,
-    output: Output = "-",
+        Source,
+        Argument(metavar="SRC", help="Text or CoNLL-U; alone, lines of `source ||| target`."),
+    ] = STDIN,
+    target: Annotated[Source | None, Argument(metavar="[TGT]", help="Its translation.")] = None,
+    output: Annotated[str, OUTPUT, Writes("word links", [".txt"])] = "-",
     layout: Annotated[
         Literal["pharaoh", "a3"], Option("--format", help="The format to write.")
     ] = "pharaoh",
@@ -24,9 +37,7 @@ def command(
     save: SaveModel = None,
     model: SavedModel = None,
     skip_long: SkipLong = False,
-    encoding: Encoding = "utf-8",
     threads: Threads = 0,
-    quiet: Quiet = False,
 ) -> None:
     """Link the words of a text to those of its translation.
 
@@ -39,13 +50,13 @@ def command(
 
     if scores and layout == "a3":
         raise UsageError("A3 has no place for --scores.")
-    streams.one_stdin([source, target, model])
-    first, second = streams.Source(source, encoding), streams.optional_source(target, encoding)
-    aligning = Aligning([first.name, (second or first).name], threads, symmetrize, skip_long)
+    aligning = Aligning(
+        [source.name, (target or source).name], new_run(threads=threads), symmetrize, skip_long
+    )
     with ExitStack() as outputs:
         stream = outputs.enter_context(streams.output(output, all_or_nothing=True))
         saved = outputs.enter_context(streams.output(save)) if save else None
-        aligner, parts = align_files(first, second, streams.optional_source(model), aligning)
+        aligner, parts = align_files(source, target, model, aligning)
         number = 1
         for text, links in parts:
             lines = (
@@ -55,5 +66,5 @@ def command(
             number += len(text)
         if saved:
             saved.write(
-                model_file.dumps(aligner.stored().made_from([first, *filter(None, [second])]))
+                model_file.dumps(aligner.stored().made_from([source, *filter(None, [target])]))
             )

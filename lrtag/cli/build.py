@@ -6,18 +6,17 @@ from lrtag.cli.models import train_and_save
 from lrtag.cli.options import (
     ClosedClasses,
     DeviceName,
-    Encoding,
     FieldName,
     GoldFiles,
     LexiconFile,
     ModelOutput,
-    Quiet,
     RawFiles,
     Seed,
     Threads,
     listed,
 )
 from lrtag.data.choices import CLOSED_CLASS_LIST, Recipe
+from lrtag.formats.streams import Source
 
 
 def command(
@@ -25,11 +24,11 @@ def command(
     gold: GoldFiles = None,
     raw: RawFiles = None,
     source: Annotated[
-        list[str] | None,
+        list[Source] | None,
         Option(metavar="FILE", help="Annotated CoNLL-U in another language. Repeatable."),
     ] = None,
     target: Annotated[
-        str | None, Option(metavar="FILE", help="Its translation, line for line.")
+        Source | None, Option(metavar="FILE", help="Its translation, line for line.")
     ] = None,
     lexicon: LexiconFile = None,
     encoder: Annotated[
@@ -41,11 +40,9 @@ def command(
     ] = "default",
     closed_classes: ClosedClasses = CLOSED_CLASS_LIST,
     field: FieldName = "upos",
-    encoding: Encoding = "utf-8",
     device: DeviceName = "auto",
     seed: Seed = 0,
     threads: Threads = 0,
-    quiet: Quiet = False,
 ) -> None:
     """Build the best tagger from whatever you have, with no tuning.
 
@@ -55,11 +52,8 @@ def command(
       lrtag build --source nt.en.conllu --target nt.wo.txt -o wo.lrtag
     """
     from lrtag.data.fields import Field
-    from lrtag.formats.streams import optional_source, sources
     from lrtag.training.build import Building, Resources, build
 
-    golds, raws, annotated = (sources(paths or [], encoding) for paths in (gold, raw, source))
-    translation, words = (optional_source(path, encoding) for path in (target, lexicon))
-    given = Resources(golds, raws, annotated, translation, words)
+    given = Resources(gold or [], raw or [], source or [], target, lexicon)
     how = Building(Field.named(field), seed, threads, recipe, listed(closed_classes), encoder)
     train_and_save(lambda: build(given, how), output)

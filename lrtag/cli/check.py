@@ -3,23 +3,25 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from lrtag.cli.files import (
+    STDIN,
+)
 from lrtag.cli.options import (
     DeviceName,
-    Encoding,
     FieldName,
     Json,
-    Output,
-    Quiet,
     RawFiles,
+    ReportPath,
     Seed,
     Threads,
 )
 from lrtag.errors import DataError, UsageError
+from lrtag.formats.streams import Source
 from lrtag.runtime.progress import log
 
 
 def command(
-    file: Annotated[str, Argument(metavar="[INPUT]", help="A CoNLL-U file.")] = "-",
+    file: Annotated[Source, Argument(metavar="[INPUT]", help="A CoNLL-U file.")] = STDIN,
     suspects: Annotated[
         bool, Option("--suspects", help="List likely mistakes in the labels instead.")
     ] = False,
@@ -30,12 +32,10 @@ def command(
     raw: RawFiles = None,
     field: FieldName = "upos",
     as_json: Json = False,
-    output: Output = "-",
-    encoding: Encoding = "utf-8",
+    output: ReportPath = "-",
     device: DeviceName = "auto",
     seed: Seed = 0,
     threads: Threads = 0,
-    quiet: Quiet = False,
 ) -> None:
     """List every structural problem of a CoNLL-U file by line, or its likely mistakes.
 
@@ -47,9 +47,8 @@ def command(
       lrtag check train.conllu --suspects --raw raw.txt
     """
     from lrtag.formats.conllu_check import Check
-    from lrtag.formats.streams import sources
 
-    source, *texts = sources([file, *(raw or [])], encoding)
+    source, *texts = file, *(raw or [])
     if suspects:
         from lrtag.cli.tables import Table, show, show_json
         from lrtag.data.fields import Field

@@ -1,42 +1,40 @@
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
-from lrtag.cli.models import refuse_terminal
-from lrtag.cli.options import Encoding, FieldName, Output, Quiet
-from lrtag.data.choices import CorpusFormat
+from lrtag.cli.files import (
+    STDIN,
+    Heads,
+    WriteChoices,
+    Writes,
+    corpus_output,
+)
+from lrtag.cli.options import OUTPUT, FieldName
+from lrtag.formats.streams import Source
 
 
 def command(
-    file: Annotated[str, Argument(metavar="[INPUT]", help="Its format is told by content.")] = "-",
+    file: Annotated[
+        Source, Argument(metavar="[INPUT]", help="Its format is told by content.")
+    ] = STDIN,
     to: Annotated[
-        Literal[
-            "conllu",
-            "text",
-            "running-text",
-            "table",
-            "csv",
-            "tsv",
-            "pharaoh",
-            "a3",
-            "npy",
-            "vec",
-            "lexicon",
-        ]
-        | None,
+        str | None,
         Option(
             metavar="FORMAT",
-            help="conllu (the default), text, running-text, csv (or table), tsv; pharaoh, a3; npy, "
-            "vec; lexicon, from a WordNet folder.",
+            help="By default what the output's suffix says. For a corpus: conllu, text, "
+            "running-text, csv, tsv and others; for links: pharaoh, a3; for vectors: npy, vec; "
+            "for a WordNet folder: lexicon.",
         ),
     ] = None,
     layout: Annotated[
-        CorpusFormat | None,
-        Option("--from", help="A corpus's format, where its content is unclear."),
+        str | None,
+        Option("--from", metavar="FORMAT", help="A corpus's format, where its content is unclear."),
     ] = None,
+    heads: Heads = False,
+    write: WriteChoices = None,
     field: FieldName = "upos",
     tag_map: Annotated[
-        str | None,
+        Source | None,
         Option("--map", metavar="TABLE", help="Two columns: the field's tags, and new ones."),
     ] = None,
     petrov: Annotated[bool, Option("--petrov", help="Map UD's 17 tags to the 12.")] = False,
@@ -47,16 +45,16 @@ def command(
         str | None, Option(metavar="FOLDER", help="Set it from Synset too, by this WordNet.")
     ] = None,
     source: Annotated[
-        str | None, Option(metavar="FILE", help="Links: their source text. A3 output needs it.")
+        Source | None, Option(metavar="FILE", help="Links: their source text. A3 output needs it.")
     ] = None,
-    target: Annotated[str | None, Option(metavar="FILE", help="Links: their target text.")] = None,
+    target: Annotated[
+        Source | None, Option(metavar="FILE", help="Links: their target text.")
+    ] = None,
     swap: Annotated[bool, Option("--swap", help="Links: exchange the two sides.")] = False,
     one_based: Annotated[
         bool, Option("--one-based", help="Links: the input counts words from 1.")
     ] = False,
-    output: Output = "-",
-    encoding: Encoding = "utf-8",
-    quiet: Quiet = False,
+    output: Annotated[str, OUTPUT, Writes("the result", None, may_replace="file")] = "-",
 ) -> None:
     """Convert between file formats.
 
@@ -69,16 +67,10 @@ def command(
       lrtag convert fasttext.vec --to npy -o fasttext.npy
     """
     from lrtag.data.fields import Field
-    from lrtag.formats import streams
-    from lrtag.formats.converting import Conversion, convert, format_named_by
+    from lrtag.formats.converting import Conversion, convert
 
-    if to == "npy":
-        refuse_terminal(output)
-    streams.one_stdin([file, source, target, tag_map])
-    tags, *sides = (streams.optional_source(path, encoding) for path in (tag_map, source, target))
-    labels = Field.named(field), tags, petrov, supersenses, wordnet
-    conversion = Conversion(
-        to or format_named_by(file, output), layout, *labels, swap, one_based, *sides
-    )
-    with streams.output(output) as stream:
-        stream.writelines(convert(streams.Source(file, encoding), conversion))
+    if layout:
+        file.choices["format"] = layout
+    labels = Field.named(field), tag_map, petrov, supersenses, wordnet
+    conversion = Conversion(*labels, swap, one_based, source, target)
+    convert(file, corpus_output(output, to, heads, write).about(fields=labels[:1]), conversion)

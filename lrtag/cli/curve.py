@@ -2,13 +2,14 @@ from typing import Annotated
 
 from typer import Option
 
+from lrtag.cli.files import (
+    Writes,
+)
 from lrtag.cli.options import (
+    OUTPUT,
     DeviceName,
-    Encoding,
     FieldName,
     GoldFiles,
-    Output,
-    Quiet,
     RawFiles,
     Seed,
     Threads,
@@ -17,6 +18,7 @@ from lrtag.cli.options import (
 )
 from lrtag.data.choices import CurveRecipe
 from lrtag.errors import UsageError
+from lrtag.formats.streams import Source
 
 
 def command(
@@ -36,18 +38,19 @@ def command(
     runs: Annotated[
         int | None, Option(min=1, metavar="N", help="Use only the first N folds.")
     ] = None,
-    test: Annotated[str | None, Option(metavar="FILE", help="Score on this, not on folds.")] = None,
+    test: Annotated[
+        Source | None, Option(metavar="FILE", help="Score on this, not on folds.")
+    ] = None,
     cells: Annotated[
         str | None,
         Option(metavar="FILE", help="Keep finished cells here; by default in OUTPUT.cells."),
+        Writes("the finished cells", [".json", ".cells"]),
     ] = None,
     field: FieldName = "upos",
-    output: Output = "-",
-    encoding: Encoding = "utf-8",
+    output: Annotated[str, OUTPUT, Writes("the table", [".tsv", ".csv"])] = "-",
     device: DeviceName = "auto",
     seed: Seed = 0,
     threads: Threads = 0,
-    quiet: Quiet = False,
 ) -> None:
     """Cross-validate a recipe, for each amount of annotation and of raw text.
 
@@ -60,17 +63,15 @@ def command(
     from lrtag.cli.tables import Table, show
     from lrtag.data.fields import Field
     from lrtag.formats.grid import Cell
-    from lrtag.formats.streams import one_stdin, optional_source, sources
     from lrtag.workbench.curve import Experiment, run
 
     if not gold:
         raise UsageError("Give annotation with --gold.")
-    one_stdin([*gold, *(raw or []), test, vectors])
     experiment = Experiment(
-        sources(gold, encoding),
-        sources(raw or [], encoding),
-        optional_source(test, encoding),
-        optional_source(vectors, encoding),
+        gold,
+        raw or [],
+        test,
+        vectors,
         recipe,
         Field.named(field),
         sizes_in(gold_sizes),

@@ -4,8 +4,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from lrtag.cli.options import Encoding, FieldName, Json, Output, Quiet, Seed, Threads
+from lrtag.cli.files import (
+    STDIN,
+    Writes,
+)
+from lrtag.cli.options import (
+    FieldName,
+    Json,
+    ReportPath,
+    Seed,
+    Threads,
+)
 from lrtag.errors import UsageError
+from lrtag.formats.streams import Source
 
 if TYPE_CHECKING:
     from lrtag.cli.tables import Table
@@ -13,20 +24,22 @@ if TYPE_CHECKING:
 
 
 def command(
-    gold: Annotated[str, Argument(metavar="GOLD", help="The right answers.")],
-    predicted: Annotated[str, Argument(metavar="[PRED]", help="The answers to score.")] = "-",
+    gold: Annotated[Source, Argument(metavar="GOLD", help="The right answers.")],
+    predicted: Annotated[Source, Argument(metavar="[PRED]", help="The answers to score.")] = STDIN,
     other: Annotated[
-        str | None, Argument(metavar="[OTHER]", help="A second tagger's, for a paired test.")
+        Source | None, Argument(metavar="[OTHER]", help="A second tagger's, for a paired test.")
     ] = None,
     train: Annotated[
-        str | None, Option(metavar="FILE", help="Score the words in this file and others apart.")
+        Source | None, Option(metavar="FILE", help="Score the words in this file and others apart.")
     ] = None,
     labelled_only: Annotated[
         bool,
         Option("--labelled-only", help="Skip the gold's catch-all; count an expression once."),
     ] = False,
     html: Annotated[
-        str | None, Option(metavar="FILE", help="Also write a page with the errors in context.")
+        str | None,
+        Option(metavar="FILE", help="Also write a page with the errors in context."),
+        Writes("the page", [".html", ".htm"]),
     ] = None,
     links: Annotated[bool, Option("--links", help="Score word alignments, not tags.")] = False,
     gold_base: Annotated[
@@ -34,11 +47,9 @@ def command(
     ] = None,
     field: FieldName = "upos",
     as_json: Json = False,
-    output: Output = "-",
-    encoding: Encoding = "utf-8",
+    output: ReportPath = "-",
     seed: Seed = 0,
     threads: Threads = 0,
-    quiet: Quiet = False,
 ) -> None:
     """Score tags or word links against gold annotation.
 
@@ -54,8 +65,7 @@ def command(
     from lrtag.scoring.aer import score_link_files
     from lrtag.scoring.comparison import compare_files
 
-    streams.one_stdin([gold, predicted, other, train])
-    truth, *guesses = streams.sources([gold, predicted, *filter(None, [other])], encoding)
+    truth, guesses = gold, [predicted, *filter(None, [other])]
     with ExitStack() as outputs:
         if links:
             if other or html or train or labelled_only:
@@ -65,7 +75,7 @@ def command(
             tables = [Table([], rows)]
         else:
             compared = compare_files(truth, guesses, Field.named(field), labelled_only)
-            seen = documents.load(streams.Source(train, encoding)).corpus if train else None
+            seen = documents.load(train).corpus if train else None
             scores = [score(comparison, seen, seed) for comparison in compared]
             facts, tables = _facts(scores[0]), _tables(scores[0])
             if other:

@@ -2,13 +2,15 @@ from typing import Annotated
 
 from typer import Option
 
+from lrtag.cli.files import (
+    STDIN,
+    Writes,
+)
 from lrtag.cli.options import (
+    OUTPUT,
     ClosedClasses,
-    Encoding,
     FieldName,
     Input,
-    Output,
-    Quiet,
     Threads,
     listed,
 )
@@ -16,8 +18,8 @@ from lrtag.data.choices import CLOSED_CLASS_LIST
 
 
 def command(
-    text: Input = "-",
-    output: Output = "-",
+    text: Input = STDIN,
+    output: Annotated[str, OUTPUT, Writes("cues", [".tsv", ".txt"])] = "-",
     cues: Annotated[
         str,
         Option(
@@ -28,9 +30,7 @@ def command(
     ] = "paper",
     field: FieldName = "upos",
     closed_classes: ClosedClasses = CLOSED_CLASS_LIST,
-    encoding: Encoding = "utf-8",
     threads: Threads = 0,
-    quiet: Quiet = False,
 ) -> None:
     """Write word<TAB>cue lines. Morph and tag cues appear where the input has them.
 
@@ -40,8 +40,8 @@ def command(
     """
     from lrtag.data.fields import Field
     from lrtag.features.cues import kinds_named
-    from lrtag.formats.streams import Source, write_text
+    from lrtag.formats.streams import write_text
     from lrtag.papers.magistry2018.stages import extract_cues
 
     choice = kinds_named(listed(cues)), Field.named(field), listed(closed_classes)
-    write_text(output, extract_cues(Source(text, encoding), *choice, threads))
+    write_text(output, extract_cues(text, *choice, threads))

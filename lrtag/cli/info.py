@@ -3,13 +3,17 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from lrtag.cli.options import Json, Output
+from lrtag.cli.files import (
+    STDIN,
+)
+from lrtag.cli.options import Json, ReportPath
+from lrtag.formats.streams import Source
 
 
 def command(
-    file: Annotated[str, Argument(metavar="[FILE]", help="A model or a .npy file.")] = "-",
+    file: Annotated[Source, Argument(metavar="[FILE]", help="A model or a .npy file.")] = STDIN,
     as_json: Json = False,
-    output: Output = "-",
+    output: ReportPath = "-",
 ) -> None:
     """Say what a model or a .npy file holds.
 
@@ -18,10 +22,9 @@ def command(
       lrtag info my.lrtag
     """
     from lrtag.cli.tables import Table, show, show_json
-    from lrtag.formats.streams import Source
     from lrtag.workbench.describe import describe
 
-    facts = describe(Source(file))
+    facts = describe(file)
     if as_json:
         show_json(facts, output)
     else:

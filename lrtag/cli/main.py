@@ -6,7 +6,7 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import FrameType
 from typing import Annotated, NoReturn
 
@@ -35,7 +35,8 @@ from lrtag.cli import (
     train_rnn,
     train_tagger,
 )
-from lrtag.errors import LrtagError, UsageError
+from lrtag.cli.files import guarded
+from lrtag.errors import ClosedPipe, LrtagError, UsageError
 from lrtag.runtime.progress import log
 from lrtag.version import VERSION
 
@@ -68,7 +69,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for _name, _command in COMMANDS.items():
-    app.command(_name)(_command)
+    app.command(_name)(guarded(_command))
 app.add_typer(plot.app, name="plot")
 
 
@@ -119,24 +120,32 @@ def main() -> None:
         app.registered_commands, app.registered_groups = named, []  # typer inspects every one
     # lrtag threads over tasks itself; idle BLAS and OpenMP pools would only spin.
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
-    if hasattr(signal, "SIGPIPE"):
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _stop)
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Carry out a command line, report any error, and return the exit status."""
     messages.install()
     try:
         try:
-            app(prog_name="lrtag")
+            app(list(arguments), prog_name="lrtag")
         finally:
             messages.close()
+    except SystemExit as end:
+        return int(end.code or 0)
     except LrtagError as error:
         log.error("%s", error)
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        return 2 if isinstance(error, UsageError) else 1
     except MemoryError:
         log.error("out of memory, or a worker was killed. Give the job more memory.")
-        sys.exit(1)
+        return 1
+    except ClosedPipe:
+        return 141  # as the shell reports it for any other filter
     except _Stopped as stopped:
         log.error("interrupted; output files are as they were.")
-        sys.exit(128 + stopped.args[0])
+        return 128 + int(stopped.args[0])
+    return 0

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from lrtag.runtime import progress
 from lrtag.runtime.progress import log
+from lrtag.runtime.run import Device, Run
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -71,17 +72,21 @@ class _Bars:
 
 
 def install() -> None:
-    log.addHandler(_Lines())
+    log.handlers = [_Lines()]
     log.propagate = False
     log.setLevel(logging.INFO)
     progress.display = _Bars() if sys.stderr.isatty() else _PlainDisplay()
 
 
-def set_quiet(quiet: bool) -> bool:
+def new_run(seed: int = 0, threads: int = 1, device: Device = "auto") -> Run:
+    """A command's options as one value, with the display that shows its progress."""
+    return Run(seed, threads, device, progress.display)
+
+
+def set_quiet(quiet: bool) -> None:
     if quiet:
         log.setLevel(logging.WARNING)
         progress.display = None
-    return quiet
 
 
 def close() -> None:

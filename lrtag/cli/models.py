@@ -1,12 +1,10 @@
 """What the commands that train a tagger do around the training."""
 
 import shlex
-import sys
 import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from lrtag.errors import UsageError
 from lrtag.runtime.progress import log
 
 if TYPE_CHECKING:
@@ -15,15 +13,9 @@ if TYPE_CHECKING:
 _LABELS_SHOWN = 20
 
 
-def refuse_terminal(output: str | None) -> None:
-    if output == "-" and sys.stdout.isatty():
-        raise UsageError("The result is binary. Name a file with -o, or pipe it.")
-
-
 def train_and_save(train: Callable[[], "Built"], output: str) -> None:
     from lrtag.formats import model_file, streams
 
-    refuse_terminal(output)
     started = time.monotonic()
     # Opened first, so that a path that cannot be written fails before the training.
     with streams.output(output) as stream:

@@ -5,9 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from lrtag.cli import messages
+from lrtag.cli.files import CORPUS, MODEL, REPORT, STORED, VECTORS
 from lrtag.data.choices import Device
 from lrtag.errors import UsageError, quoted
+from lrtag.formats.streams import Source
 from lrtag.runtime import threads
 
 _UNITS = {"": 1, "k": 1000, "m": 1_000_000}
@@ -38,15 +39,17 @@ def listed(text: str) -> list[str]:
     return text.replace(",", " ").split()
 
 
-Input = Annotated[str, Argument(metavar="[INPUT]", help="CoNLL-U or text; - is standard input.")]
-Output = Annotated[
-    str, Option("--output", "-o", metavar="FILE", help="Where to write; - is standard output.")
+Input = Annotated[Source, Argument(metavar="[INPUT]", help="CoNLL-U or text; - is standard input.")]
+OUTPUT = Option("--output", "-o", metavar="FILE", help="Where to write; - is standard output.")
+CorpusPath = Annotated[str, OUTPUT, CORPUS]
+ReportPath = Annotated[str, OUTPUT, REPORT]
+VectorsPath = Annotated[str, OUTPUT, VECTORS]
+ModelOutput = Annotated[
+    str, Option("--output", "-o", metavar="MODEL", help="The model to write."), MODEL
 ]
-ModelOutput = Annotated[str, Option("--output", "-o", metavar="MODEL", help="The model to write.")]
 FieldName = Annotated[
     str, Option("--field", metavar="FIELD", help="upos, xpos, feats, or a MISC key.")
 ]
-Encoding = Annotated[str, Option(metavar="NAME", help="The encoding of all text that is read.")]
 Seed = Annotated[int, Option(min=0, metavar="N", help="Seed for random choices.")]
 Threads = Annotated[
     int,
@@ -54,13 +57,12 @@ Threads = Annotated[
         min=0, max=1024, metavar="N", callback=_threads, help="0 uses all that the job was granted."
     ),
 ]
-Quiet = Annotated[
-    bool,
-    Option("--quiet", "-q", callback=messages.set_quiet, help="Report only warnings and errors."),
-]
-SaveModel = Annotated[str | None, Option("--save", metavar="MODEL", help="Save the model here.")]
+SAVE = Option("--save", metavar="MODEL", help="Save the model here.")
+SaveModel = Annotated[str | None, SAVE, MODEL]
 SavedModel = Annotated[
-    str | None, Option("--model", "-m", metavar="MODEL", help="Use this model, and train none.")
+    Source | None,
+    Option("--model", "-m", metavar="MODEL", help="Use this model, and train none."),
+    STORED,
 ]
 SkipLong = Annotated[
     bool, Option("--skip-long", help="Leave pairs with a side of over 2,000 words unlinked.")
@@ -70,19 +72,20 @@ ClosedClasses = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Write JSON, for scripts.")]
 GoldFiles = Annotated[
-    list[str] | None,
+    list[Source] | None,
     Option(
         "--gold", metavar="FILE", help="Annotated CoNLL-U or a table, whole or in part. Repeatable."
     ),
 ]
 RawFiles = Annotated[
-    list[str] | None, Option("--raw", metavar="FILE", help="Text without annotation. Repeatable.")
+    list[Source] | None,
+    Option("--raw", metavar="FILE", help="Text without annotation. Repeatable."),
 ]
 VectorFile = Annotated[
-    str | None, Option("--vectors", metavar="FILE", help="Word vectors, as .npy or .vec.")
+    Source | None, Option("--vectors", metavar="FILE", help="Word vectors, as .npy or .vec.")
 ]
 LexiconFile = Annotated[
-    str | None,
+    Source | None,
     Option("--lexicon", metavar="FILE", help="A list of words and their possible labels."),
 ]
 Language = Annotated[

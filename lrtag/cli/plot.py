@@ -3,8 +3,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from lrtag.cli.options import Encoding, FieldName, Quiet, Seed, Threads
+from lrtag.cli.files import (
+    STDIN,
+    Writes,
+    guarded,
+)
+from lrtag.cli.options import (
+    FieldName,
+    Seed,
+    Threads,
+)
 from lrtag.errors import require_extra
+from lrtag.formats.streams import Source
 
 if TYPE_CHECKING:
     from lrtag.formats.grid import Cell
@@ -12,8 +22,9 @@ if TYPE_CHECKING:
 Picture = Annotated[
     str,
     Option("--output", "-o", metavar="FILE", help="A .png or .svg; - is SVG on standard output."),
+    Writes("a picture", [".png", ".svg"]),
 ]
-Tables = Annotated[list[str], Argument(metavar="TABLE...", help="From curve.")]
+Tables = Annotated[list[Source], Argument(metavar="TABLE...", help="From curve.")]
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
@@ -29,16 +40,17 @@ def _group() -> None:
 
 
 @app.command()
+@guarded
 def vectors(
-    file: Annotated[str, Argument(metavar="VECTORS", help="A .npy or .vec file.")],
-    tagged: Annotated[str, Argument(metavar="TAGGED", help="CoNLL-U that gives words their tags.")],
+    file: Annotated[Source, Argument(metavar="VECTORS", help="A .npy or .vec file.")],
+    tagged: Annotated[
+        Source, Argument(metavar="TAGGED", help="CoNLL-U that gives words their tags.")
+    ],
     output: Picture,
     words: Annotated[int, Option(min=5, max=20_000, metavar="N", help="The commonest N.")] = 1500,
     field: FieldName = "upos",
-    encoding: Encoding = "utf-8",
     seed: Seed = 0,
     threads: Threads = 0,
-    quiet: Quiet = False,
 ) -> None:
     """A t-SNE map of word vectors, coloured by each word's most frequent tag.
 
@@ -48,23 +60,23 @@ def vectors(
     """
     require_extra("plot", "matplotlib", "sklearn")
     from lrtag.data.fields import Field
-    from lrtag.formats.streams import sources
     from lrtag.scoring import plotting
 
-    table, gold = sources([file, tagged], encoding)
-    plotting.save(lambda: plotting.vectors(table, gold, Field.named(field), words, seed), output)
+    plotting.save(lambda: plotting.vectors(file, tagged, Field.named(field), words, seed), output)
 
 
-def _cells(tables: list[str], encoding: str) -> "list[Cell]":
+def _cells(tables: list[Source]) -> "list[Cell]":
     require_extra("plot", "matplotlib")
-    from lrtag.formats import grid, streams
+    from lrtag.formats import grid
 
-    return [cell for source in streams.sources(tables, encoding) for cell in grid.read(source)]
+    return [cell for source in tables for cell in grid.read(source)]
 
 
 @app.command()
+@guarded
 def grid(
-    tables: Tables, output: Picture, encoding: Encoding = "utf-8", quiet: Quiet = False
+    tables: Tables,
+    output: Picture,
 ) -> None:
     """A heat map of accuracy by annotated and raw size, for each recipe.
 
@@ -72,15 +84,17 @@ def grid(
     Example:
       lrtag plot grid curve.tsv -o grid.png
     """
-    cells = _cells(tables, encoding)
+    cells = _cells(tables)
     from lrtag.scoring import plots, plotting
 
     plotting.save(lambda: plots.grid(cells), output)
 
 
 @app.command()
+@guarded
 def curve(
-    tables: Tables, output: Picture, encoding: Encoding = "utf-8", quiet: Quiet = False
+    tables: Tables,
+    output: Picture,
 ) -> None:
     """Learning curves: a line for each recipe and amount of raw text.
 
@@ -88,20 +102,19 @@ def curve(
     Example:
       lrtag plot curve curve.tsv -o curve.svg
     """
-    cells = _cells(tables, encoding)
+    cells = _cells(tables)
     from lrtag.scoring import plots, plotting
 
     plotting.save(lambda: plots.curves(cells), output)
 
 
 @app.command()
+@guarded
 def confusion(
-    gold: Annotated[str, Argument(metavar="GOLD", help="The right answers.")],
+    gold: Annotated[Source, Argument(metavar="GOLD", help="The right answers.")],
     output: Picture,
-    predicted: Annotated[str, Argument(metavar="[PRED]", help="The tagger's answers.")] = "-",
+    predicted: Annotated[Source, Argument(metavar="[PRED]", help="The tagger's answers.")] = STDIN,
     field: FieldName = "upos",
-    encoding: Encoding = "utf-8",
-    quiet: Quiet = False,
 ) -> None:
     """A confusion matrix.
 
@@ -111,23 +124,20 @@ def confusion(
     """
     require_extra("plot", "matplotlib")
     from lrtag.data.fields import Field
-    from lrtag.formats.streams import sources
     from lrtag.scoring import comparison, plots, plotting
 
-    truth, *guess = sources([gold, predicted], encoding)
-    (compared,) = comparison.compare_files(truth, guess, Field.named(field))
+    (compared,) = comparison.compare_files(gold, [predicted], Field.named(field))
     plotting.save(lambda: plots.confusion(compared), output)
 
 
 @app.command()
+@guarded
 def links(
-    source: Annotated[str, Argument(metavar="SRC", help="Text or CoNLL-U.")],
-    target: Annotated[str, Argument(metavar="TGT", help="Its translation.")],
+    source: Annotated[Source, Argument(metavar="SRC", help="Text or CoNLL-U.")],
+    target: Annotated[Source, Argument(metavar="TGT", help="Its translation.")],
     output: Picture,
-    file: Annotated[str, Argument(metavar="[LINKS]", help="Pharaoh or A3.")] = "-",
+    file: Annotated[Source, Argument(metavar="[LINKS]", help="Pharaoh or A3.")] = STDIN,
     pair: Annotated[int, Option(min=1, metavar="N", help="Which pair, from 1.")] = 1,
-    encoding: Encoding = "utf-8",
-    quiet: Quiet = False,
 ) -> None:
     """The link matrix of one sentence pair.
 
@@ -136,8 +146,6 @@ def links(
       lrtag plot links en.txt wo.txt links.txt --pair 12 -o links.png
     """
     require_extra("plot", "matplotlib")
-    from lrtag.formats.streams import sources
     from lrtag.scoring import plotting
 
-    ours, theirs, found = sources([source, target, file], encoding)
-    plotting.save(lambda: plotting.links(ours, theirs, found, pair), output)
+    plotting.save(lambda: plotting.links(source, target, file, pair), output)

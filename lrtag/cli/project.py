@@ -2,15 +2,31 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from lrtag.cli.options import Encoding, Output, Quiet, SkipLong, Threads, listed
+from lrtag.cli.files import (
+    STDIN,
+    Heads,
+    ToFormat,
+    WriteChoices,
+    corpus_output,
+)
+from lrtag.cli.messages import new_run
+from lrtag.cli.options import (
+    CorpusPath,
+    SkipLong,
+    Threads,
+    listed,
+)
 from lrtag.data.choices import Symmetrization
+from lrtag.formats.streams import Source
 
 
 def command(
-    source: Annotated[str, Argument(metavar="SRC", help="Annotated CoNLL-U.")],
-    target: Annotated[str, Argument(metavar="TGT", help="Its translation, text or CoNLL-U.")] = "-",
+    source: Annotated[Source, Argument(metavar="SRC", help="Annotated CoNLL-U.")],
+    target: Annotated[
+        Source, Argument(metavar="TGT", help="Its translation, text or CoNLL-U.")
+    ] = STDIN,
     align: Annotated[
-        list[str] | None,
+        list[Source] | None,
         Option(metavar="FILE", help="A3 or Pharaoh links. Repeat for two directions or for parts."),
     ] = None,
     method: Annotated[
@@ -25,10 +41,11 @@ def command(
         Symmetrization, Option(help="For two --align files, posterior means grow-diag-final-and.")
     ] = "posterior",
     skip_long: SkipLong = False,
-    output: Output = "-",
-    encoding: Encoding = "utf-8",
+    output: CorpusPath = "-",
+    to: ToFormat = None,
+    heads: Heads = False,
+    write: WriteChoices = None,
     threads: Threads = 0,
-    quiet: Quiet = False,
 ) -> None:
     """Carry annotation over to a translation. Without --align, the words are aligned first.
 
@@ -36,11 +53,11 @@ def command(
     Example:
       lrtag project --align giza.A3 en.conllu wo.txt > wo.conllu
     """
-    from lrtag.alignment.projecting import Projecting, project_files
+    from lrtag.alignment.projecting import DEFAULT_FIELDS, Projecting, project_files
     from lrtag.data.fields import Field
-    from lrtag.formats.streams import sources, write_text
 
-    annotated, translation, *links = sources([source, target, *(align or [])], encoding)
     fields = [Field.named(name) for names in field or [] for name in listed(names)]
-    settings = Projecting(fields, method, symmetrize, skip_long, threads)
-    write_text(output, project_files(annotated, translation, links, settings))
+    settings = Projecting(fields, method, symmetrize, skip_long, new_run(threads=threads))
+    corpus_output(output, to, heads, write).about(fields=fields or DEFAULT_FIELDS).write_conllu(
+        project_files(source, target, align or [], settings)
+    )

@@ -2,7 +2,15 @@ from typing import Annotated
 
 from typer import Option
 
-from lrtag.cli.options import Encoding, Input, Quiet, Seed, sizes_in
+from lrtag.cli.files import (
+    STDIN,
+    Writes,
+)
+from lrtag.cli.options import (
+    Input,
+    Seed,
+    sizes_in,
+)
 from lrtag.errors import UsageError
 
 
@@ -10,8 +18,9 @@ def command(
     output: Annotated[
         str,
         Option("--output", "-o", metavar="PREFIX", help="Writes PREFIX.train.conllu and so on."),
+        Writes("the parts", None),
     ],
-    text: Input = "-",
+    text: Input = STDIN,
     ratios: Annotated[
         str | None, Option(metavar="LIST", help="Train, dev if any, and test; by default 80,20.")
     ] = None,
@@ -22,9 +31,7 @@ def command(
     sizes: Annotated[
         str | None, Option(metavar="LIST", help="Nested samples of so many words, such as 500,2k.")
     ] = None,
-    encoding: Encoding = "utf-8",
     seed: Seed = 0,
-    quiet: Quiet = False,
 ) -> None:
     """Split a corpus by sentence, at random: by ratios, into folds or into nested samples.
 
@@ -32,7 +39,6 @@ def command(
     Example:
       lrtag split corpus.conllu --ratios 80,10,10 -o corpus
     """
-    from lrtag.formats.streams import Source
     from lrtag.workbench.splitting import Splitting, split_file
 
     if sum(option is not None for option in (ratios, folds, sizes)) > 1:
@@ -41,4 +47,4 @@ def command(
         shares = [float(ratio) for ratio in (ratios or "80,20").replace(":", ",").split(",")]
     except ValueError:
         raise UsageError("--ratios takes numbers, such as 80,10,10.") from None
-    split_file(Source(text, encoding), output, Splitting(shares, folds, sizes_in(sizes), seed))
+    split_file(text, output, Splitting(shares, folds, sizes_in(sizes), seed))

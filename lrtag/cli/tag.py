@@ -3,17 +3,36 @@ from typing import Annotated
 
 from typer import Option
 
-from lrtag.cli.options import Encoding, Input, Language, Output, Quiet, Threads
+from lrtag.cli.files import (
+    STDIN,
+    STORED,
+    Heads,
+    ToFormat,
+    WriteChoices,
+    Writes,
+    corpus_output,
+)
+from lrtag.cli.options import (
+    OUTPUT,
+    Input,
+    Language,
+    Threads,
+)
 from lrtag.errors import UsageError
+from lrtag.formats.streams import Source
 
 
 def command(
     models: Annotated[
-        list[str],
+        list[Source],
         Option("--model", "-m", metavar="MODEL", help="Repeat it to combine models or fields."),
+        STORED,
     ],
-    text: Input = "-",
-    output: Output = "-",
+    text: Input = STDIN,
+    output: Annotated[str, OUTPUT, Writes("a corpus", None, may_replace="text")] = "-",
+    to: ToFormat = None,
+    heads: Heads = False,
+    write: WriteChoices = None,
     fill: Annotated[bool, Option("--fill", help="Keep the labels already there.")] = False,
     confidence: Annotated[
         bool, Option("--confidence", help="Write each label's probability into MISC.")
@@ -32,18 +51,16 @@ def command(
         list[float] | None, Option(metavar="W", help="Each model's share in a combination.")
     ] = None,
     dev: Annotated[
-        str | None, Option(metavar="FILE", help="Fit those shares on this annotated file.")
+        Source | None, Option(metavar="FILE", help="Fit those shares on this annotated file.")
     ] = None,
     transpose: Annotated[
-        str | None,
+        Source | None,
         Option(metavar="LIST", help="Two columns: words, and what the model should see instead."),
     ] = None,
     shard: Annotated[
         str, Option(metavar="I/N", help="Tag only the Ith of N consecutive parts.")
     ] = "1/1",
-    encoding: Encoding = "utf-8",
     threads: Threads = 0,
-    quiet: Quiet = False,
 ) -> None:
     """Tag text, changing nothing but the model's field.
 
@@ -51,18 +68,23 @@ def command(
     Example:
       lrtag tag -m my.lrtag text.txt > tagged.conllu
     """
-    from lrtag.formats import streams, word_pairs
-    from lrtag.formats.streams import Source, one_stdin, optional_source, sources
+    from lrtag.formats import word_pairs
+    from lrtag.formats.opening import refuse_overwriting
+    from lrtag.runtime.threads import serial_blas
     from lrtag.tagging.streaming import Tagging, read_models, reader_for, steps_for
 
     found = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", shard)
     if not found or not 1 <= int(found[1]) <= int(found[2]):
         raise UsageError("--shard is I/N with I from 1 to N, such as 2/8.")
-    one_stdin([text, transpose, dev, *models])
-    source, *files = sources([text, *models], encoding)
-    loaded = read_models(files, lang)
-    steps = steps_for(loaded, weight or (), optional_source(dev, encoding), fill)
-    swaps = word_pairs.read(Source(transpose, encoding)) if transpose else None
+    loaded = read_models(models, lang)
+    steps = steps_for(loaded, weight or (), dev, fill)
+    swaps = word_pairs.read(transpose) if transpose else None
     tagging, part = Tagging(steps, confidence, swaps), (int(found[1]), int(found[2]))
-    with streams.output(output) as stream:
-        stream.writelines(tagging.render(source, reader_for(loaded[0], tokenize), threads, part))
+    fields, reader = [step.tagger.field for step in steps], reader_for(loaded[0], tokenize)
+    target = corpus_output(output, to, heads, write).about(fields=fields, guesses=True)
+    if part == (1, 1):
+        with serial_blas():
+            target.write_labelled(text, tagging.apply, reader, threads)
+    else:
+        refuse_overwriting([output], [text])
+        target.write_conllu(tagging.render(text, reader, threads, part))

@@ -1,24 +1,25 @@
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
-from lrtag.cli.options import Encoding, Output, Quiet, Threads
+from lrtag.cli.files import STDIN, STORED, ToFormat, corpus_output
+from lrtag.cli.options import CorpusPath, Threads
+from lrtag.formats.streams import Source
 
 
 def command(
-    text: Annotated[str, Argument(metavar="[INPUT]", help="Running text.")] = "-",
-    output: Output = "-",
+    text: Annotated[Source, Argument(metavar="[INPUT]", help="Running text.")] = STDIN,
+    output: CorpusPath = "-",
     model: Annotated[
-        str | None,
+        Source | None,
         Option("--model", "-m", metavar="MODEL", help="Follow the conventions of a model's gold."),
+        STORED,
     ] = None,
     keep_lines: Annotated[
         bool, Option("--keep-lines", help="A sentence for each line, as parallel text needs.")
     ] = False,
-    to: Annotated[Literal["conllu", "text"], Option(help="The format to write.")] = "conllu",
-    encoding: Encoding = "utf-8",
+    to: ToFormat = None,
     threads: Threads = 0,
-    quiet: Quiet = False,
 ) -> None:
     """Split running text into sentences and words.
 
@@ -30,6 +31,10 @@ def command(
     from lrtag.formats import streams
     from lrtag.segment.files import tokenize_file
 
-    streams.one_stdin([text, model])
-    files = streams.Source(text, encoding), streams.optional_source(model)
-    streams.write_text(output, tokenize_file(*files, keep_lines, to == "text", threads))
+    target = corpus_output(output, to)
+    as_text = target.format().name == "text"
+    pieces = tokenize_file(text, model, keep_lines, as_text, threads)
+    if as_text:
+        streams.write_text(output, pieces)
+    else:
+        target.write_conllu(pieces)

@@ -2,14 +2,21 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from lrtag.cli.models import refuse_terminal
-from lrtag.cli.options import Encoding, Output, Quiet, Seed, Threads
+from lrtag.cli.files import (
+    STDIN,
+)
+from lrtag.cli.options import (
+    Seed,
+    Threads,
+    VectorsPath,
+)
+from lrtag.formats.streams import Source
 from lrtag.runtime.progress import log
 
 
 def command(
-    cues: Annotated[str, Argument(metavar="[CUES]", help="Lines of word<TAB>cue.")] = "-",
-    output: Output = "-",
+    cues: Annotated[Source, Argument(metavar="[CUES]", help="Lines of word<TAB>cue.")] = STDIN,
+    output: VectorsPath = "-",
     method: Annotated[Literal["skipgram", "svd"], Option(help="How to fit.")] = "skipgram",
     dim: Annotated[int, Option(min=1, max=2000, metavar="N", help="The vectors' width.")] = 100,
     min_count: Annotated[int, Option(min=1, metavar="N", help="Rarer words get no vector.")] = 2,
@@ -21,10 +28,8 @@ def command(
         Option(min=1, metavar="N", help="Pairs to train on; by default 10 per line, up to 40M."),
     ] = None,
     keep_case: Annotated[bool, Option("--keep-case", help="Do not lower-case words.")] = False,
-    encoding: Encoding = "utf-8",
     seed: Seed = 0,
     threads: Threads = 0,
-    quiet: Quiet = False,
 ) -> None:
     """Train morphosyntactic embeddings, in which each word predicts its cues.
 
@@ -36,10 +41,9 @@ def command(
     from lrtag.formats import streams, vec
     from lrtag.papers.magistry2018.mse import MseSettings, train_mse_file
 
-    refuse_terminal(output)
     skipgram = SkipgramSettings(dim, negatives, draws=updates)
     settings = MseSettings(method, min_count, keep_case, skipgram)
     with streams.output(output) as stream:
-        vectors = train_mse_file(streams.Source(cues, encoding), settings, seed, threads)
+        vectors = train_mse_file(cues, settings, seed, threads)
         stream.writelines(vec.dumps(vectors, as_text=vec.is_named_vec(output)))
     log.info("Wrote vectors of width %d for %s words.", dim, f"{len(vectors.words):,}")

@@ -2,15 +2,26 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from lrtag.cli.files import (
+    STDIN,
+    STORED,
+)
 from lrtag.cli.models import train_and_save
-from lrtag.cli.options import DeviceName, Encoding, FieldName, ModelOutput, Quiet, Seed, Threads
+from lrtag.cli.options import (
+    DeviceName,
+    FieldName,
+    ModelOutput,
+    Seed,
+    Threads,
+)
 from lrtag.data.choices import PosPlace, RnnInputs
+from lrtag.formats.streams import Source
 
 
 def command(
     output: ModelOutput,
-    cooc: Annotated[str, Option(metavar="FILE", help="The code, from encode-cooc.")],
-    source: Annotated[str, Argument(metavar="SRC", help="Annotated CoNLL-U.")] = "-",
+    cooc: Annotated[Source, Option(metavar="FILE", help="The code, from encode-cooc."), STORED],
+    source: Annotated[Source, Argument(metavar="SRC", help="Annotated CoNLL-U.")] = STDIN,
     lang: Annotated[
         str | None, Option(metavar="NAME", help="SRC's language; by default the code's first.")
     ] = None,
@@ -41,14 +52,12 @@ def command(
         ),
     ] = None,
     dev: Annotated[
-        str | None, Option(metavar="FILE", help="Stop early by this, not by 5% of SRC.")
+        Source | None, Option(metavar="FILE", help="Stop early by this, not by 5% of SRC.")
     ] = None,
     field: FieldName = "upos",
-    encoding: Encoding = "utf-8",
     device: DeviceName = "auto",
     seed: Seed = 0,
     threads: Threads = 0,
-    quiet: Quiet = False,
 ) -> None:
     """Train one network on the source side that tags every language of the code.
 
@@ -57,12 +66,9 @@ def command(
       lrtag train-rnn nt.en.conllu --cooc cooc.npy -o rnn.lrtag
     """
     from lrtag.data.fields import Field
-    from lrtag.formats.streams import Source, one_stdin, optional_source
     from lrtag.papers.zennaki2016.stages import RnnTraining, train_files
 
-    one_stdin([source, cooc, dev])
-    files = Source(source, encoding), optional_source(dev, encoding), Source(cooc)
     petrov = None if pos_tags is None else pos_tags == "12"
     variant = published, inputs, bidirectional, spelling, pos, petrov
     how = RnnTraining(Field.named(field), lang, *variant, seed, threads)
-    train_and_save(lambda: train_files(*files, how), output)
+    train_and_save(lambda: train_files(source, dev, cooc, how), output)

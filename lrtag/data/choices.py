@@ -18,7 +18,6 @@ Symmetrization = Literal[
     "grow-diag-final",
     "grow-diag-final-and",
 ]
-CorpusFormat = Literal["conllu", "text", "table", "slashes", "semcor"]
 Device = Literal["auto", "cpu", "cuda"]
 PosPlace = Literal["in", "h1", "h2"]
 RnnInputs = Literal["binary", "scaled", "similar"]

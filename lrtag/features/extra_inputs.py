@@ -11,8 +11,8 @@ from lrtag.data.corpus import Corpus, positions
 from lrtag.data.tagsets import UD_TO_PETROV
 from lrtag.features.spelling import Spelling
 from lrtag.formats.model_file import Stored, cells
+from lrtag.formats.registry import read_lexicon
 from lrtag.formats.streams import Source
-from lrtag.formats.word_pairs import read_lexicon
 
 _LONGEST_ENTRY = 4  # words
 _JOINER = np.uint64(0xBF58476D1CE4E5B9)

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from lrtag.data.arrays import Memo
-from lrtag.data.choices import CorpusFormat
 from lrtag.data.fields import NOTHING, POS, SUPERSENSE, Field, misc_value, set_misc, tidy_label
 from lrtag.data.links import Bitext
 from lrtag.data.sentences import MISC, Sentences
@@ -13,26 +12,27 @@ from lrtag.data.tagsets import UD_TO_PETROV
 from lrtag.errors import DataError, UsageError, quoted
 from lrtag.formats import (
     a3,
-    conllu,
     documents,
     link_files,
     npy,
     parallel,
     pharaoh,
-    spacing,
-    table,
-    text,
+    registry,
+    streams,
     vec,
     word_pairs,
 )
-from lrtag.formats.streams import Source
+from lrtag.formats.naming import require_suffix
+from lrtag.formats.opening import refuse_overwriting, refuse_terminal
+from lrtag.formats.streams import Source, suffix_of
 from lrtag.formats.wordnet import WordNet, supersense_of_key
+from lrtag.formats.writing import CorpusOutput
+
+_TARGETS = {"a lexicon": ["lexicon"], "vectors": ["npy", "vec"], "word links": ["pharaoh", "a3"]}
 
 
 @dataclass(frozen=True)
 class Conversion:
-    to: str | None = None
-    layout: CorpusFormat | None = None  # of the input
     field: Field = POS
     tag_map: Source | None = None
     petrov: bool = False
@@ -44,38 +44,64 @@ class Conversion:
     target: Source | None = None
 
 
-def format_named_by(file: str, output: str) -> str | None:
-    """A corpus written to a .csv or .tsv file becomes a table."""
-    suffix = output.lower().rpartition(".")[2]
-    return suffix if suffix in ("csv", "tsv") and not os.path.isdir(file) else None
+def convert(file: Source, output: CorpusOutput, conversion: Conversion) -> None:
+    """Unless the output says otherwise, a corpus becomes CoNLL-U, links become Pharaoh, and a
+    WordNet folder becomes a lexicon; .npy and .vec become each other."""
+    to, suffix = output.to and output.to.lower(), suffix_of(output.path)
+    to = to or (suffix[1:] if suffix in (".npy", ".vec", ".a3") else None)
+    kind = _kind(file, to, conversion)
+    if kind == "corpus":
+        # Converting CoNLL-U to itself loses nothing, unless its labels are mapped.
+        is_copy = conversion == Conversion(conversion.field) and output.path != "-"
+        if not (is_copy and output.format().name == registry.format_of(file).name == "conllu"):
+            refuse_overwriting([output.path], [file])
+        output.write(_corpus(file, conversion))
+        return
+    refuse_overwriting([output.path], [file])
+    if to not in (None, *_TARGETS[kind]):
+        raise UsageError(
+            f"{file.name} holds {kind}, which can become: {', '.join(_TARGETS[kind])}."
+        )
+    pieces: Iterator[bytes]
+    if kind == "a lexicon":
+        require_suffix(output.path, kind, [".tsv", ".txt"])
+        pieces = map(str.encode, word_pairs.render_lexicon(WordNet(file.path).lexicon()))
+    elif kind == "vectors":
+        to = to or ("vec" if file.starts_with(npy.MAGIC) else "npy")
+        require_suffix(output.path, kind, [f".{to}"])
+        refuse_terminal(output.path if to == "npy" else None)
+        pieces = vec.dumps(vec.read_vectors(file), to == "vec")
+    else:
+        require_suffix(output.path, kind, [".txt"])
+        pieces = map(str.encode, _links(file, to or "pharaoh", conversion))
+    with streams.output(output.path) as stream:
+        stream.writelines(pieces)
 
 
-def convert(file: Source, conversion: Conversion) -> Iterator[bytes]:
-    """Without a format named, a corpus becomes CoNLL-U, links become Pharaoh, and a WordNet folder
-    becomes a lexicon; .npy and .vec become each other."""
-    if conversion.to == "lexicon" or os.path.isdir(file.path):
-        if conversion.to not in (None, "lexicon"):
-            raise UsageError("A folder can only be WordNet's, and become a lexicon.")
-        return map(str.encode, word_pairs.render_lexicon(WordNet(file.path).lexicon()))
-    is_npy = file.starts_with(npy.MAGIC)
-    documents.refuse_office_files(file)
-    start = "" if is_npy or conversion.layout else file.peek()
-    if conversion.to in ("npy", "vec") or (
-        not conversion.to and (is_npy or vec.looks_like_vec(start))
-    ):
-        as_text = conversion.to == "vec" if conversion.to else is_npy
-        return vec.dumps(vec.read_vectors(file), as_text)
-    if is_npy:
-        raise UsageError("A .npy file can only become vec or npy.")
-    is_links = bool(start) and (a3.looks_like_a3(start) or pharaoh.looks_like_pharaoh(start))
-    wants_links = is_links or conversion.swap or conversion.one_based
-    to = conversion.to or ("pharaoh" if wants_links else "conllu")
-    write = _links if to in ("pharaoh", "a3") else _corpus
-    return map(str.encode, write(file, to, conversion))
+def _kind(file: Source, to: str | None, conversion: Conversion) -> str:
+    """What the file holds: "corpus", or a key of _TARGETS."""
+    if os.path.isdir(file.path):
+        return "a lexicon" if to == "lexicon" or _is_wordnet(file) else "corpus"
+    if file.starts_with(npy.MAGIC):
+        return "vectors"
+    if wanted := [kind for kind, names in _TARGETS.items() if to in names]:
+        return wanted[0]
+    if to or file.choice(registry.FORMAT_CHOICE):
+        return "corpus"
+    start = file.glimpse()
+    if vec.looks_like_vec(start):
+        return "vectors"
+    is_links = a3.looks_like_a3(start) or pharaoh.looks_like_pharaoh(start)
+    return "word links" if is_links or conversion.swap or conversion.one_based else "corpus"
 
 
-def _corpus(file: Source, to: str, conversion: Conversion) -> Iterator[str]:
-    batches = documents.stream(file, field=conversion.field, layout=conversion.layout)
+def _is_wordnet(folder: Source) -> bool:
+    start = registry.Start(folder)
+    return not any(format.signature(start) for format in registry.formats().values())
+
+
+def _corpus(file: Source, conversion: Conversion) -> Iterator[Sentences]:
+    batches = documents.stream(file, field=conversion.field)
     if conversion.supersenses or conversion.wordnet:
         wordnet = WordNet(conversion.wordnet) if conversion.wordnet else None
         batches = (_with_supersenses(sentences, wordnet) for sentences in batches)
@@ -86,11 +112,7 @@ def _corpus(file: Source, to: str, conversion: Conversion) -> Iterator[str]:
     if conversion.petrov:
         twelve = {tag: tag for tag in UD_TO_PETROV.values()} | UD_TO_PETROV
         batches = (_mapped(s, conversion.field, twelve, "UD's tagset") for s in batches)
-    if to in ("table", "csv", "tsv"):
-        return table.render(batches, conversion.field, "\t" if to == "tsv" else ",")
-    if to == "running-text":
-        return spacing.running_text(batches)
-    return text.render(batches) if to == "text" else map(conllu.render, batches)
+    return batches
 
 
 def _mapped(sentences: Sentences, field: Field, tags: Mapping[str, str], name: str) -> Sentences:

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from lrtag.data.corpus import nfc
@@ -30,6 +30,11 @@ def _tidy(cells: list[str]) -> list[str]:
     while cells and not cells[-1]:
         cells.pop()
     return cells
+
+
+def row(line: int, cells: Iterable[str]) -> Row:
+    """A row of another kind of table, such as a workbook, as `rows` would give it."""
+    return line, _tidy(list(map(nfc, cells)))
 
 
 def sample(text: str) -> tuple[str, list[list[str]]]:

@@ -1,5 +1,6 @@
 """The one way to read a corpus, whatever its format."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -7,13 +8,13 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from lrtag.data.arrays import Ints, offsets_of, spans
-from lrtag.data.choices import CorpusFormat
+from lrtag.data.arrays import Bools, Ints, Memo, offsets_of, spans
 from lrtag.data.corpus import Annotation, Corpus, Labelled, Vocabulary
-from lrtag.data.fields import NOTHING, POS, SUPERSENSE, Field
-from lrtag.data.sentences import FORM, Sentences
+from lrtag.data.fields import NOTHING, POS, SUPERSENSE, Field, misc_value
+from lrtag.data.sentences import FORM, MISC, Sentences
 from lrtag.errors import DataError
-from lrtag.formats import conllu, semcor, slashes, table, text
+from lrtag.formats import registry, text
+from lrtag.formats.registry import Pieces, Reading
 from lrtag.formats.streams import Source
 from lrtag.runtime.threads import forked_map
 
@@ -21,54 +22,23 @@ Result = TypeVar("Result")
 
 MAX_LABELS = 5000
 _SPACED = text.Reader()
-
-
-class Reading(NamedTuple):
-    """A file in pieces that are cheap to send to other processes, and how to parse one."""
-
-    pieces: Iterator[Any]
-    parse: Callable[[Any], Sentences]
-
-
-def refuse_office_files(source: Source) -> None:
-    if source.starts_with(b"PK\x03\x04") or source.starts_with(b"\xd0\xcf\x11\xe0"):
-        message = "this is an office document or an archive. Save it as CSV or text, in UTF-8."
-        raise DataError(message, source.name)
-
-
-def format_of(source: Source) -> CorpusFormat:
-    refuse_office_files(source)
-    start = source.peek()
-    if table.has_header(start):
-        return "table"
-    if conllu.looks_like_conllu(start):
-        return "conllu"
-    if semcor.looks_like_semcor(start):
-        return "semcor"
-    if slashes.looks_slashed(start):
-        return "slashes"
-    return "table" if table.looks_like_columns(start) else "text"
+_TEXT = re.compile(r"^#\s*text\s*= ?(.*)", re.MULTILINE)
+_PARAGRAPH = re.compile(r"^#\s*new(?:par|doc)\b", re.MULTILINE)
 
 
 def reading(
-    source: Source,
-    reader: text.Reader = _SPACED,
-    field: Field = POS,
-    layout: CorpusFormat | None = None,
-) -> Reading:
-    """The format is told by content. `field` takes the labels of a format that does not name it."""
-    layout, parse = layout or format_of(source), _parsed
-    pieces: Iterator[Any]
-    if layout == "conllu":
-        pieces = conllu.whole_sentences(source.chunks(), source.name)
-        parse = partial(conllu.parse, file=source.name)
-    elif layout == "text":
-        pieces, parse = reader.pieces(source.chunks(), source.name), reader.parse
-    elif layout == "semcor":
-        pieces = semcor.read(source)
+    source: Source, reader: text.Reader = _SPACED, field: Field = POS, layout: str | None = None
+) -> Pieces:
+    """`field` takes the labels of a format that does not name it. `layout` is a format's name."""
+    format = registry.formats()[layout] if layout else registry.format_of(source)
+    if format.pieces:
+        pieces, parse = format.pieces(source, Reading(field, reader))
+    elif format.read:
+        pieces, parse = format.read(source, Reading(field, reader)), _parsed
     else:
-        pieces = (table if layout == "table" else slashes).read(source, field)
-    return Reading(_at_least_one(pieces, source), parse)
+        remedy = " Give it as --lexicon." * bool(format.lexicon)
+        raise DataError(f"this is {format.title}, and not a corpus.{remedy}", source.name)
+    return Pieces(_at_least_one(pieces, source), parse)
 
 
 def _parsed(piece: Any, /) -> Sentences:
@@ -87,7 +57,7 @@ def stream(
     source: Source,
     reader: text.Reader = _SPACED,
     field: Field = POS,
-    layout: CorpusFormat | None = None,
+    layout: str | None = None,
 ) -> Iterator[Sentences]:
     """The file's sentences, a batch at a time."""
     pieces, parse = reading(source, reader, field, layout)
@@ -118,6 +88,31 @@ def no_words(source: Source) -> DataError:
     return DataError("it holds no words. Check the step that made it.", source.name)
 
 
+class Spacing(NamedTuple):
+    """What an annotated file records of the text that its tokens were cut from."""
+
+    is_joined: Bools  # per surface token, as in `Document.tokens`: it has `SpaceAfter=No`
+    texts: list[str]  # per sentence, its `# text`, or ""
+    opens_paragraph: Bools  # per sentence: it has `# newpar` or `# newdoc`
+
+    @classmethod
+    def of(cls, sentences: Sentences) -> "Spacing":
+        misc, is_token = list(sentences.columns[MISC]), np.ones(len(sentences.forms), bool)
+        for word, size, cells in sentences.ranges():
+            misc[word], is_token[word + 1 : word + size] = cells[MISC], False
+        joined = Memo[str, bool](lambda cell: misc_value(cell, "SpaceAfter") == "No").ints(misc)
+        texts = [found[1] if found else "" for found in map(_TEXT.search, sentences.comments)]
+        opens = [bool(_PARAGRAPH.search(comments)) for comments in sentences.comments]
+        return cls(joined[is_token] > 0, texts, np.array(opens, bool))
+
+    @classmethod
+    def join(cls, parts: Sequence["Spacing"]) -> "Spacing":
+        joined, texts, opens = zip(*parts, strict=True)
+        return cls(
+            np.concatenate(joined), [t for part in texts for t in part], np.concatenate(opens)
+        )
+
+
 @dataclass(frozen=True)
 class Document:
     """A whole file in memory."""
@@ -131,6 +126,7 @@ class Document:
     text_lines: Ints  # per sentence, as in Sentences
     text_line_count: int
     batches: Ints  # the first word of each batch of `stream`
+    spacing: Spacing | None = None  # if `load` was asked for it
 
     def tokens(self) -> tuple[Corpus, Ints]:
         """The surface tokens, and the number of words in each."""
@@ -175,7 +171,7 @@ class Document:
         return Labelled(self.corpus, annotation)
 
 
-def _of_batch(fields: Sequence[Field], _: int, sentences: Sentences) -> Document:
+def _of_batch(fields: Sequence[Field], spacing: bool, _: int, sentences: Sentences) -> Document:
     return Document(
         sentences.file,
         Corpus.of_forms(sentences.forms, sentences.offsets),
@@ -186,14 +182,20 @@ def _of_batch(fields: Sequence[Field], _: int, sentences: Sentences) -> Document
         np.array(sentences.text_lines()),
         sentences.text_line_count(),
         np.array([0]),
+        Spacing.of(sentences) if spacing else None,
     )
 
 
 def load(
-    source: Source, fields: Sequence[Field] = (), reader: text.Reader = _SPACED, threads: int = 1
+    source: Source,
+    fields: Sequence[Field] = (),
+    reader: text.Reader = _SPACED,
+    threads: int = 1,
+    spacing: bool = False,
 ) -> Document:
+    """The whole file, with the labels of these fields and, if asked, its spacing."""
     vocabulary, parts = Vocabulary(str), []
-    for part in mapped(partial(_of_batch, fields), source, threads, reader, *fields[:1]):
+    for part in mapped(partial(_of_batch, fields, spacing), source, threads, reader, *fields[:1]):
         ids = vocabulary.encode(part.corpus.types)[part.corpus.ids]
         parts.append(replace(part, corpus=Corpus([], ids, part.corpus.offsets)))
     starts = offsets_of([part.corpus.size for part in parts])[:-1]
@@ -211,4 +213,5 @@ def load(
         ],
         text_lines=np.concatenate([part.text_lines for part in parts]),
         batches=starts,
+        spacing=Spacing.join([part.spacing for part in parts if part.spacing]) if spacing else None,
     )

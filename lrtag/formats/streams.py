@@ -6,6 +6,7 @@ import hashlib
 import lzma
 import os
 import secrets
+import shlex
 import shutil
 import sys
 import tempfile
@@ -15,18 +16,32 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
-from xopen import xopen
+import webencodings
 
-from lrtag.errors import DataError, UsageError
+from lrtag.errors import ClosedPipe, DataError
 from lrtag.runtime.progress import log
+
+if TYPE_CHECKING:
+    from lrtag.formats.registry import Format
 
 StrPath = str | os.PathLike[str]
 
 MAX_LINE = 1_000_000
 _READ_SIZE = 1 << 19  # below MAX_LINE, so that only a line that spans reads can be too long
-_COMPRESSED = (".gz", ".xz", ".bz2")
+_START_SIZE = 1 << 16
+_COMPRESSED = (".gz", ".xz", ".bz2", ".zst")
+
+
+def _compression(path: StrPath) -> str:
+    suffix = Path(path).suffix.lower()
+    return suffix if suffix in _COMPRESSED else ""
+
+
+def suffix_of(path: StrPath) -> str:
+    """`.csv` for `a.CSV` and for `a.csv.gz`."""
+    return Path(Path(path).stem if _compression(path) else path).suffix.lower()
 
 
 class Chunk(NamedTuple):
@@ -34,12 +49,16 @@ class Chunk(NamedTuple):
     line: int  # the number of the first
 
 
-@dataclass
+@dataclass(eq=False)
 class Source:
     """A file to read; `-` is standard input."""
 
     path: StrPath
-    encoding: str = "utf-8"
+    encoding: str = "utf-8"  # unless a byte-order mark says otherwise
+    is_stored: bool = False  # a model or the like, to which no encoding or choice applies
+    choices: dict[str, str] = field(default_factory=dict)  # from `--read`, for this file alone
+    shared_choices: dict[str, str] = field(default_factory=dict)  # for any input that they suit
+    format: "Format | None" = field(default=None, repr=False)  # see `registry.format_of`
     _start: bytes | None = field(default=None, repr=False)
     _blocks_begun: Iterator[bytes] | None = field(default=None, repr=False)
     _begun: Iterator[Chunk] | None = field(default=None, repr=False)
@@ -54,21 +73,41 @@ class Source:
         """SHA-256 of the uncompressed bytes read so far."""
         return self._digest.hexdigest()
 
-    def starts_with(self, magic: bytes) -> bool:
-        """May be asked more than once."""
-        if self._start is None and self._begun:  # it has been read as text
-            return False
+    def choice(self, key: str) -> str | None:
+        """What the user chose with `--read`. The values of a repeated key are joined by commas."""
+        return self.choices.get(key, self.shared_choices.get(key))
+
+    def option(self, key: str, value: str) -> str:
+        """The option that makes a choice for this file, to be shown in a refusal."""
+        return f"--read {shlex.quote(f'{os.fspath(self.path)}:{key}={value}')}"
+
+    def start(self) -> bytes:
+        """The first bytes, which `blocks` will still deliver."""
         if self._start is None:
-            blocks = self.blocks()
-            self._start = next(blocks, b"")
-            self._blocks_begun = chain([self._start], blocks)
-        return self._start.startswith(magic)
+            blocks, start = self._blocks(), b""
+            while len(start) < _START_SIZE and (block := next(blocks, None)) is not None:
+                start += block
+            self._start, self._blocks_begun = start, chain([start], blocks)
+        return self._start
+
+    def starts_with(self, magic: bytes) -> bool:
+        return self.start().startswith(magic)
+
+    def glimpse(self) -> str:
+        """The first lines, for telling a format. Unlike `peek`, it accepts any bytes."""
+        text = "".join(self._decode([self.start()], "replace")).replace("\r\n", "\n")
+        text = text.replace("\ufeff", "") if "\n" in text else text.replace("\r", "\n")
+        is_cut = len(self.start()) >= _START_SIZE and "\n" in text
+        return text[: text.rfind("\n") + 1] if is_cut else text.removesuffix("\n") + "\n"
 
     def blocks(self) -> Iterator[bytes]:
+        self.start()
         begun, self._blocks_begun = self._blocks_begun, None
         return begun or self._blocks()
 
     def _blocks(self) -> Iterator[bytes]:
+        from xopen import xopen
+
         if self.path == "-" and sys.stdin.isatty():
             log.warning("Reading from the terminal: end with Ctrl-D, or name an input file.")
         self._digest = hashlib.sha256()
@@ -84,7 +123,11 @@ class Source:
                 raise DataError(f"cannot read it: {error.strerror}.", self.name) from error
             # Each of xopen's decompressors has an error class of its own, named so.
             broken = (OSError, EOFError, lzma.LZMAError, zlib.error)
-            if isinstance(error, broken) or type(error).__name__ in ("error", "IsalError"):
+            if isinstance(error, broken) or type(error).__name__ in (
+                "error",
+                "IsalError",
+                "ZstdError",
+            ):
                 raise DataError(
                     "the compressed data is cut short or damaged. Copy or compress the file again.",
                     self.name,
@@ -126,14 +169,16 @@ class Source:
         for chunk in self.chunks():
             yield from enumerate(chunk.text[:-1].split("\n"), chunk.line)
 
+    def _decode(self, blocks: Iterable[bytes], errors: str) -> Iterator[str]:
+        codec = codecs.lookup(self.encoding)
+        if codec.name.startswith("utf-32"):  # the library would take its mark for UTF-16's
+            return codecs.iterdecode(blocks, codec.name, errors)
+        return webencodings.iter_decode(blocks, webencodings.Encoding(codec.name, codec), errors)[0]
+
     def _decoded(self) -> Iterator[str]:
         line = 1
         try:
-            "".encode(self.encoding)  # also refuses codecs that are not for text
-        except LookupError:
-            raise UsageError(f"--encoding: {self.encoding!r} is not a text encoding.") from None
-        try:
-            for text in codecs.iterdecode(self.blocks(), self.encoding):
+            for text in self._decode(self.blocks(), "strict"):
                 line += text.count("\n")
                 yield text
         except UnicodeError as error:
@@ -143,8 +188,9 @@ class Source:
 
     def _wrong_encoding(self, line: int) -> DataError:
         return DataError(
-            f"this is not {self.encoding.upper()} text. Name the file's encoding with --encoding "
-            "(such as latin-1, cp1252 or utf-16), or save it as UTF-8.",
+            f"this is not {self.encoding.upper()} text. Save it as UTF-8, or name its encoding, "
+            f"as in --encoding {shlex.quote(f'{os.fspath(self.path)}=cp1252')} (others are cp1251, "
+            "mac-roman and utf-16-le).",
             self.name,
             line,
         )
@@ -177,6 +223,8 @@ def _without_mac_line_ends(texts: Iterator[str]) -> Iterator[str]:
 class _Spooled(Source):
     def __init__(self, original: Source, spool: IO[bytes]) -> None:
         super().__init__(original.path, original.encoding, _digest=original._digest)
+        self.choices, self.shared_choices = original.choices, original.shared_choices
+        self.format = original.format
         self._spool = spool
 
     def _blocks(self) -> Iterator[bytes]:
@@ -187,7 +235,7 @@ class _Spooled(Source):
 @contextmanager
 def rereadable(source: Source) -> Iterator[Source]:
     """A source that can be read again and again, even of a pipe."""
-    if source.path != "-" and os.path.isfile(source.path) and not _is_stream(source.path):
+    if source.path != "-" and (os.path.isdir(source.path) or not _is_stream(source.path)):
         yield source
         return
     with tempfile.TemporaryFile(buffering=0) as spool:
@@ -198,21 +246,6 @@ def rereadable(source: Source) -> Iterator[Source]:
             message = f"cannot write here: {error.strerror}. Free some space or set TMPDIR."
             raise DataError(message, tempfile.gettempdir()) from error
         yield _Spooled(source, spool)
-
-
-def one_stdin(paths: Iterable[StrPath | None]) -> None:
-    if sum(path == "-" for path in paths) > 1:
-        raise UsageError("Only one input can be standard input (-).")
-
-
-def sources(paths: Iterable[StrPath], encoding: str = "utf-8") -> list[Source]:
-    found = [Source(path, encoding) for path in paths]
-    one_stdin(source.path for source in found)
-    return found
-
-
-def optional_source(path: StrPath | None, encoding: str = "utf-8") -> Source | None:
-    return None if path is None else Source(path, encoding)
 
 
 @contextmanager
@@ -232,7 +265,9 @@ def output(path: StrPath, *, all_or_nothing: bool = False) -> Iterator[IO[bytes]
             else:
                 stream = stack.enter_context(_replacing(Path(path).resolve()))
                 all_or_nothing = False
-            if (suffix := Path(path).suffix) in _COMPRESSED:
+            if suffix := _compression(path):
+                from xopen import xopen
+
                 stream = stack.enter_context(xopen(stream, "wb", threads=0, format=suffix[1:]))
             if not all_or_nothing:
                 yield stream
@@ -242,7 +277,7 @@ def output(path: StrPath, *, all_or_nothing: bool = False) -> Iterator[IO[bytes]
                 spool.seek(0)
                 shutil.copyfileobj(spool, stream)
     except BrokenPipeError:
-        raise
+        raise ClosedPipe from None
     except OSError as error:
         remedy = " Free some space and run again." if error.errno == errno.ENOSPC else ""
         raise DataError(f"cannot write it: {error.strerror or error}.{remedy}", name) from error

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from lrtag.data.arrays import Memo, remembered
@@ -137,18 +137,17 @@ def _layout(header: list[str], field: Field, file: str, line: int) -> _Layout:
     return layout
 
 
-def read(source: Source, field: Field) -> Iterator[Sentences]:
+def read(rows: Iterator[Row], source: Source, field: Field) -> Iterator[Sentences]:
     """Sentences are told by their column, by IDs, by empty rows or else by their final marks."""
-    start = source.peek()
-    rows = delimited.rows(source)
+    start = list(islice(rows, 1000))
+    rows = chain(start, rows)
     layout = _Layout({0: FORM}, {1: field})
-    if has_header(start):
+    if any(_is_header(cells) for _, cells in start[:_TITLE_ROWS]):
         line, header = next((line, cells) for line, cells in rows if _is_header(cells))
         layout = _layout(header, field, source.name, line)
     numbered = layout.sentence is not None or ID in layout.columns.values()
-    by_marks = not numbered and not re.search(
-        r"[^\s;,].*\n[\t;, ]*\n\s*[^\s;,]", start[_after_header(start) :]
-    )
+    shape = "".join("x" if cells else " " for _, cells in start).strip()
+    by_marks = not numbered and " " not in shape[3:]
 
     draft, sentence, is_first = conllu.Draft(source.name), "", True
     for (line, cells), name, identifier, form, text, comments in _entries(rows, layout):
@@ -189,12 +188,6 @@ def _entries(rows: Iterator[Row], layout: _Layout) -> Iterator[tuple[Row, str, s
         yield from zip(batch, names, identifiers, columns[FORM], texts, comments, strict=True)
 
 
-def _after_header(text: str) -> int:
-    """A place past any title, header and the empty rows around them."""
-    found = re.match(r"(?:[\s;,]*.*\n){2}", text)
-    return found.end() if found and has_header(text) else 0
-
-
 def _add_comments(draft: conllu.Draft, line: int, comments: str, cells: str) -> str:
     """A sentence's comments stand on its first row; a note on another row goes into its MISC."""
     if draft.lines[-1:] not in ([], [""]):
@@ -205,43 +198,50 @@ def _add_comments(draft: conllu.Draft, line: int, comments: str, cells: str) -> 
     return cells
 
 
-def render(batches: Iterable[Sentences], field: Field, separator: str) -> Iterator[str]:
-    """The form and the field come first. The BOM is how Excel recognises UTF-8."""
+def render(batches: Iterable[Sentences], fields: Sequence[Field], separator: str) -> Iterator[str]:
+    """The BOM is how Excel recognises UTF-8."""
+    yield "\ufeff"
+    for rows in sheet(batches, fields, _guarded):
+        written = io.StringIO()
+        csv.writer(written, delimiter=separator, lineterminator="\n").writerows(rows)
+        yield written.getvalue()
+
+
+def sheet(
+    batches: Iterable[Sentences], fields: Sequence[Field], guard: Callable[[str], str] = str
+) -> Iterator[Iterable[Sequence[str]]]:
+    """The rows of a table that `read` takes back, in batches, of which the header is the first."""
+    field = fields[0]
     keys = [*SELECTION_KEYS, *[field.name] * (field.column == MISC)]
     first = [FORM, *[field.column] * (field.column != MISC)]
     order = [*first, *(column for column in range(FORM, 10) if column not in first)]
     names = [COLUMN_NAMES[column].lower() for column in order]
     header = ["sentence", "id", names[0], *keys, *names[1:], "comments"]
+    yield [header]
     done = 0
     for sentences in batches:
         parsed = conllu.Parse(Chunk(conllu.render(sentences), 1), sentences.file)  # with ranges
         columns, values = parsed.columns, []
         for key in keys:
-            values.append(_each(partial(_shown, key), columns[MISC]))
+            values.append(_each(guard, _each(partial(_shown, key), columns[MISC])))
             columns[MISC] = _each(partial(_without, key), columns[MISC])
         comments = [""] * len(parsed.rows)
         for row, text in zip(parsed.row_offsets.tolist(), sentences.comments, strict=False):
-            comments[row] = text and _guarded(text[:-1].replace("\n", " ¶"))
+            comments[row] = text and guard(text[:-1].replace("\n", " ¶"))
         table = [
-            (parsed.sentence_of + (done + 1)).tolist(),
-            _each(lambda cell: cell if cell.isdigit() else _guarded(cell), columns[ID]),
-            _each(_guarded, columns[FORM]),
+            list(map(str, (parsed.sentence_of + (done + 1)).tolist())),
+            _each(lambda cell: cell if cell.isdigit() else guard(cell), columns[ID]),
+            _each(guard, columns[FORM]),
             *values,
-            *(_each(lambda cell: _guarded(cell) * (cell != "_"), columns[c]) for c in order[1:]),
+            *(_each(lambda cell: guard(cell) * (cell != "_"), columns[c]) for c in order[1:]),
             comments,
         ]
-        written = io.StringIO()
-        writer = csv.writer(written, delimiter=separator, lineterminator="\n")
-        if not done:
-            written.write("\ufeff")
-            writer.writerow(header)
-        writer.writerows(zip(*table, strict=True))
+        yield zip(*table, strict=True)
         done += len(sentences)
-        yield written.getvalue()
 
 
 def _shown(key: str, misc: str) -> str:
-    return _guarded(misc_value(misc, key) or "")
+    return misc_value(misc, key) or ""
 
 
 def _without(key: str, misc: str) -> str:

@@ -4,13 +4,13 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 
-from lrtag.data.fields import tidy_label
+from lrtag.data.fields import Field, tidy_label
 from lrtag.errors import DataError, quoted
 from lrtag.formats import delimited
+from lrtag.formats.delimited import Row
+from lrtag.formats.registry import Entries
 from lrtag.formats.streams import Source
 from lrtag.formats.table import FORM_NAMES, LABEL_NAMES, column_name
-
-Entries = dict[str, dict[str, float]]  # by word, each label's weight
 
 MAX_LISTED_LABELS = 300
 _HEADS = (
@@ -28,10 +28,10 @@ def _named_columns(cells: list[str]) -> list[int]:
     return [place for place in found if place >= 0] if min(found[:2]) >= 0 else []
 
 
-def _filled_rows(source: Source) -> Iterator[tuple[int, list[str]]]:
+def _filled_rows(rows: Iterator[Row], source: Source) -> Iterator[tuple[int, list[str]]]:
     """Without comments and a title; under a header, only the columns that it names."""
     place, columns = 0, list[int]()
-    for line, row in delimited.rows(source):
+    for line, row in rows:
         cells = list(filter(None, row))
         if not cells or cells[0].startswith("# ") or (cells[0] == "#" and len(cells) > 2):
             continue
@@ -50,7 +50,7 @@ def _filled_rows(source: Source) -> Iterator[tuple[int, list[str]]]:
 def read(source: Source) -> dict[str, str]:
     """The second column by the first. Columns are parted by tabs, semicolons, commas or spaces."""
     pairs: dict[str, str] = {}
-    for place, (line, cells) in enumerate(_filled_rows(source)):
+    for place, (line, cells) in enumerate(_filled_rows(delimited.rows(source), source)):
         if len(cells) != 2 and place:
             message = f"{quoted(' '.join(cells))} is not two columns. Part them by a tab."
             raise DataError(message, source.name, line)
@@ -62,12 +62,12 @@ def read(source: Source) -> dict[str, str]:
     return pairs
 
 
-def read_lexicon(source: Source) -> Entries:
+def read_lexicon(rows: Iterator[Row], source: Source, field: Field) -> Entries:
     """Rows of a word and its labels, or of a word, one label and its weight."""
     entries: Entries = {}
     known: dict[str, list[str]] = {}
     labels: set[str] = set()
-    for line, (word, *cells) in _filled_rows(source):
+    for line, (word, *cells) in _filled_rows(rows, source):
         weight = 1.0
         if len(cells) == 2 and _WEIGHT.fullmatch(cells[1]):
             weight = float(cells.pop().replace(",", "."))

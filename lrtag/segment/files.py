@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lrtag.errors import DataError
-from lrtag.formats import conllu, documents, model_file, text
+from lrtag.formats import conllu, documents, model_file, registry, text
 from lrtag.formats.streams import Source
 from lrtag.runtime.threads import forked_map
 from lrtag.segment.tokenizer import Tokenizer
@@ -16,7 +16,7 @@ def tokenize_file(
     if model:
         with model_file.damage_reported(model.name):
             tokenizer = Tokenizer.restore(model_file.read(model).part("tokenizer"))
-    if documents.format_of(source) == "conllu":
+    if registry.format_of(source).name == "conllu":
         message = "this is CoNLL-U already. `lrtag convert --to running-text` gives its text back."
         raise DataError(message, source.name)
     reader = tokenizer.reader("sentences" if keep_lines else "prose", always=True)

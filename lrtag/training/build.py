@@ -13,7 +13,7 @@ from lrtag.errors import UsageError, require_extra
 from lrtag.features.extra_inputs import Lexicon
 from lrtag.formats import documents
 from lrtag.formats.documents import Document
-from lrtag.formats.streams import Source, one_stdin
+from lrtag.formats.streams import Source
 from lrtag.runtime.threads import serial_blas
 from lrtag.segment.tokenizer import Tokenizer
 from lrtag.tagging.loading import Pipeline
@@ -86,7 +86,6 @@ def build(given: Resources, how: Building) -> Built:
 
 
 def _check_usage(given: Resources, how: Building) -> None:
-    one_stdin(source.path for source in given.files)
     if bool(given.sources) != bool(given.target):
         raise UsageError("--source is an annotated text and --target its translation: give both.")
     if not (given.gold or given.sources):

@@ -18,6 +18,7 @@ from lrtag.formats.documents import Document
 from lrtag.model.network import BilstmTagger, Encoder
 from lrtag.neural.training import Schedule
 from lrtag.runtime.progress import log
+from lrtag.runtime.run import Run
 from lrtag.training import network as bilstm
 from lrtag.training import stand_ins
 from lrtag.training.respelling import grafted
@@ -45,7 +46,9 @@ class Translation:
         linked = []
         for source, bitext in zip(sources, bitexts, strict=True):
             names = source.file, target.file
-            aligning = Aligning(names, threads, skip_long=True, threshold=VOTING_THRESHOLD)
+            aligning = Aligning(
+                names, Run(threads=threads), skip_long=True, threshold=VOTING_THRESHOLD
+            )
             linked.append((source, bitext, aligning.from_scratch(bitext)))
         return cls(bitexts[0].target, linked)
 

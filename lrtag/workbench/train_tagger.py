@@ -13,7 +13,7 @@ from lrtag.features.extra_inputs import Hints, Lexicon
 from lrtag.features.spelling import Spelling
 from lrtag.formats import documents, vec
 from lrtag.formats.npy import Vectors
-from lrtag.formats.streams import Source, one_stdin
+from lrtag.formats.streams import Source
 from lrtag.model.tagger import StorableTagger
 from lrtag.papers.magistry2018.mimicking import load_mimick
 from lrtag.runtime.progress import log
@@ -48,7 +48,6 @@ class Files:
 
 def train_files(files: Files, how: Training) -> Built:
     inputs = list(filter(None, vars(files).values()))
-    one_stdin(source.path for source in inputs)
     _check_usage(files, how)
     start = Pipeline.read(files.init, how.language) if files.init else None
     document = documents.load(files.train, [how.field, POS])

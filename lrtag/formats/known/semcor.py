@@ -7,6 +7,7 @@ from html.parser import HTMLParser
 from lrtag.data.sentences import FORM, LEMMA, MISC, UPOS, XPOS, Sentences
 from lrtag.errors import DataError, quoted
 from lrtag.formats.conllu import BATCH_LINES, Draft, cell
+from lrtag.formats.registry import Format, Reading, Start
 from lrtag.formats.streams import Source
 from lrtag.formats.wordnet import supersense_of_key
 
@@ -24,11 +25,11 @@ _UPOS = {
 _NAME_CLASSES = ("person", "group", "location")
 
 
-def looks_like_semcor(text: str) -> bool:
-    return text.lstrip().startswith("<") and bool(re.search("<(contextfile|wf) ", text[:5000]))
+def _is_semcor(start: Start) -> bool:
+    return bool(start.root and re.search("<(contextfile|wf) ", start.text[:5000]))
 
 
-def read(source: Source) -> Iterator[Sentences]:
+def _read(source: Source, reading: Reading) -> Iterator[Sentences]:
     parser = _Parser(source.name)
     for chunk in source.chunks():
         parser.feed(chunk.text)
@@ -91,3 +92,6 @@ class _Parser(HTMLParser):
             tag = "PUNCT" if word["element"] == "punc" else upos
             cells = {FORM: part, LEMMA: lemma, UPOS: tag, XPOS: penn, MISC: "|".join(misc + mwe)}
             self.draft.add_word(line, "\t".join(cell(cells.get(n, "")) for n in range(FORM, 10)))
+
+
+FORMAT = Format("semcor", "SemCor", signature=_is_semcor, read=_read)

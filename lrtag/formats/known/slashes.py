@@ -2,27 +2,27 @@
 
 from collections.abc import Iterator
 
-from lrtag.data.fields import Field
 from lrtag.data.sentences import FORM, Sentences
 from lrtag.errors import DataError, quoted
 from lrtag.formats.conllu import BATCH_LINES, Draft
+from lrtag.formats.registry import Format, Reading, Start
 from lrtag.formats.streams import Source
 from lrtag.formats.table import looks_like_tags, word_cells
 
 
-def looks_slashed(text: str) -> bool:
-    tokens = text[:5000].split()[:300]
+def _is_slashed(start: Start) -> bool:
+    tokens = start.text[:5000].split()[:300]
     tags = [token.rpartition("/")[2] for token in tokens if "/" in token[1:-1]]
     return len(tags) > 0.8 * len(tokens) and looks_like_tags(tags)
 
 
-def read(source: Source, field: Field) -> Iterator[Sentences]:
+def _read(source: Source, reading: Reading) -> Iterator[Sentences]:
     draft = Draft(source.name)
     for chunk in source.chunks():
         lines = list(map(str.split, chunk.text.split("\n")))
         parts = [token.rpartition("/") for tokens in lines for token in tokens]
         forms, tags = [part[0] for part in parts], [part[2] for part in parts]
-        words = zip(forms, word_cells({FORM: forms}, {field: tags}), strict=True)
+        words = zip(forms, word_cells({FORM: forms}, {reading.field: tags}), strict=True)
         for number, tokens in enumerate(lines, chunk.line):
             for token, (form, cells) in zip(tokens, words, strict=False):
                 if not form:
@@ -33,3 +33,6 @@ def read(source: Source, field: Field) -> Iterator[Sentences]:
                 draft.add_word(number, cells)
             yield from draft.batches(BATCH_LINES)
     yield from draft.batches()
+
+
+FORMAT = Format("slashes", "text of word/TAG tokens", shape=_is_slashed, read=_read)

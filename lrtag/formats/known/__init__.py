@@ -1,0 +1,1 @@
+"""A module for each format of corpus or lexicon. `lrtag.formats.registry` finds them here."""
