@@ -1,3 +1,4 @@
+import os
 from contextlib import ExitStack
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,7 +10,6 @@ from lrtag.cli.files import (
     Writes,
 )
 from lrtag.cli.options import (
-    FieldName,
     Json,
     ReportPath,
     Seed,
@@ -45,7 +45,14 @@ def command(
     gold_base: Annotated[
         int | None, Option(min=0, max=1, help="With --links: the gold's number for a first word.")
     ] = None,
-    field: FieldName = "upos",
+    field: Annotated[
+        str,
+        Option(
+            "--field",
+            metavar="FIELD",
+            help="upos, xpos, feats, lemma or a MISC key; all gives the CoNLL 2018 table.",
+        ),
+    ] = "upos",
     as_json: Json = False,
     output: ReportPath = "-",
     seed: Seed = 0,
@@ -56,6 +63,7 @@ def command(
     \b
     Examples:
       lrtag eval test.conllu pred.conllu --train train.conllu --html report.html
+      lrtag eval test.conllu pred.conllu --field all
       lrtag eval --links gold.txt links.txt
     """
     from lrtag.cli.tables import Table, percent, show, show_json
@@ -73,8 +81,12 @@ def command(
             facts = asdict(score_link_files(truth, guesses[0], gold_base))
             rows = [[k, percent(v) if isinstance(v, float) else str(v)] for k, v in facts.items()]
             tables = [Table([], rows)]
+        elif field.lower() == "all":
+            if other or html or train or labelled_only:
+                raise UsageError("--field all scores one file. For more, name a single field.")
+            facts, tables = _conll_table(gold, predicted, threads)
         else:
-            compared = compare_files(truth, guesses, Field.named(field), labelled_only)
+            compared = compare_files(truth, guesses, Field.named(field), labelled_only, threads)
             seen = documents.load(train).corpus if train else None
             scores = [score(comparison, seen, seed) for comparison in compared]
             facts, tables = _facts(scores[0]), _tables(scores[0])
@@ -87,13 +99,29 @@ def command(
             if html:
                 from lrtag.scoring.report import render
 
-                title = " against ".join(f.name.rpartition("/")[2] for f in (guesses[0], truth))
+                title = " against ".join(os.path.basename(f.name) for f in (guesses[0], truth))
                 page = render(compared[0], scores[0], title).encode(errors="replace")
                 outputs.enter_context(streams.output(html)).write(page)
         if as_json:
             show_json(facts, output)
         else:
             show(tables, output)
+
+
+def _conll_table(
+    gold: Source, predicted: Source, threads: int
+) -> tuple[dict[str, Any], list["Table"]]:
+    from lrtag.cli.tables import Table, percent
+    from lrtag.scoring.conll2018 import score_files
+
+    metrics = score_files(gold, predicted, threads)
+    facts = {"field": "all", "accuracy": metrics["AllTags"].f1}
+    rows = [
+        [name, *map(percent, (row.precision, row.recall, row.f1, row.aligned_accuracy))]
+        for name, row in metrics.items()
+    ]
+    table = Table(["metric", "precision", "recall", "F1", "aligned accuracy"], rows)
+    return facts | {name: asdict(row) for name, row in metrics.items()}, [table]
 
 
 def _facts(score: "Score") -> dict[str, Any]:
@@ -110,6 +138,8 @@ def _tables(score: "Score") -> list["Table"]:
     from lrtag.cli.tables import Table, percent
 
     totals = [_total(f"{'F1' if score.segmentation else 'accuracy'} ({score.field})", score)]
+    if score.ufeats is not None:
+        totals.append(["UFeats (universal features)", percent(score.ufeats), str(score.words), ""])
     shares = {
         "known words": score.known,
         "unknown words": score.unknown,

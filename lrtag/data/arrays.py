@@ -45,6 +45,13 @@ def run_numbers(offsets: Ints) -> Ints:
     return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
 
 
+def run_sums(flags: Bools, offsets: Ints) -> Ints:
+    """For each run, how many of its items are true."""
+    totals = np.zeros(len(flags) + 1, np.int32)
+    np.cumsum(flags, out=totals[1:])
+    return np.diff(totals[offsets])
+
+
 def spans(starts: Ints, lengths: Ints) -> Ints:
     """`range(start, start + length)` for each pair, concatenated."""
     offsets = offsets_of(lengths)

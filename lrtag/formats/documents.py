@@ -160,7 +160,7 @@ class Document:
                 else "Name the annotated field with --field."
             )
             raise DataError(f"no word has a label in {field.name}. {remedy}", self.file)
-        if len(annotation.labels) > MAX_LABELS:
+        if len(annotation.labels) > MAX_LABELS and not field.is_open:
             raise DataError(
                 f"{field.name} has {len(annotation.labels):,} different labels, and the limit is "
                 f"{MAX_LABELS:,}. Is --field right?",

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lrtag.data.arrays import Bools, Floats
-from lrtag.data.corpus import Corpus, positions
-from lrtag.data.fields import NOTHING
+from lrtag.data.corpus import Corpus, Vocabulary, positions
+from lrtag.data.fields import FEATS_FIELD, NOTHING
 from lrtag.scoring.comparison import Comparison
+from lrtag.scoring.conll2018 import universal_features
 
 _RESAMPLES = 1000
 _SHUFFLES = 10_000
@@ -58,6 +59,7 @@ class Score:
     recall: float | None = None
     f1: float | None = None
     catch_all: Share | None = None
+    ufeats: float | None = None  # as `accuracy`, but by the universal features alone
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ def score(comparison: Comparison, train: Corpus | None = None, seed: int = 0) ->
     by_label = {
         label: LabelScore.of(*row)
         for label, row in zip(labels, counts.tolist(), strict=False)
-        if any(row)
+        if any(row) and not comparison.field.is_open
     }
     result = Score(
         comparison.field.name,
@@ -95,6 +97,8 @@ def score(comparison: Comparison, train: Corpus | None = None, seed: int = 0) ->
         classes = LabelScore.of(*counts[is_class[:-1]].sum(axis=0).tolist())
         result = replace(result, precision=classes.precision, recall=classes.recall, f1=classes.f1)
         result = replace(result, catch_all=_share(right[~is_class[wanted]]))
+    if comparison.field == FEATS_FIELD:
+        result = replace(result, ufeats=_ufeats(comparison))
     return result
 
 
@@ -121,11 +125,18 @@ def _share(right: Bools) -> Share:
 
 
 def _confusions(comparison: Comparison) -> list[Confusion]:
-    counts, labels = comparison.confusions(), comparison.labels
-    np.fill_diagonal(counts, 0)
-    rows, columns = np.nonzero(counts)
-    worst = np.argsort(-counts[rows, columns], kind="stable")[:_CONFUSIONS]
+    wrong, labels = ~comparison.right, comparison.labels
+    cells = comparison.wanted[wrong].astype(np.int64) * len(labels) + comparison.given[wrong]
+    kinds, counts = np.unique(cells, return_counts=True)
+    worst = np.argsort(-counts, kind="stable")[:_CONFUSIONS]
     return [
-        Confusion(labels[row], labels[column], int(counts[row, column]))
-        for row, column in zip(rows[worst], columns[worst], strict=True)
+        Confusion(labels[kind // len(labels)], labels[kind % len(labels)], count)
+        for kind, count in zip(kinds[worst].tolist(), counts[worst].tolist(), strict=True)
     ]
+
+
+def _ufeats(comparison: Comparison) -> float:
+    kinds = Vocabulary(universal_features).encode(comparison.labels)
+    kinds[-1] = -1  # a word that was not tagged, or not found
+    same = kinds[comparison.wanted] == kinds[comparison.given]
+    return float(same.sum() / comparison.sizes.sum())

@@ -11,6 +11,8 @@ from lrtag.formats.pharaoh import Gold
 from lrtag.formats.streams import Source
 from lrtag.runtime.progress import log
 
+_CLEAR_GAIN = 0.03  # of the links
+
 
 @dataclass(frozen=True)
 class LinkScore:
@@ -52,4 +54,25 @@ def score_link_files(gold_file: Source, predicted_file: Source, base: int | None
         if gold.possible.has_zero():
             raise DataError("it has position 0, so it cannot count from 1.", gold_file.name)
         gold = Gold(*(links.shifted(-1) for links in gold))
+    _require_same_conventions(gold, predicted, predicted_file.name)
     return score_links(gold, predicted)
+
+
+def _require_same_conventions(gold: Gold, predicted: Links, file: str) -> None:
+    """Refuse links that fit the gold far better when counted from 1, or with the sides swapped."""
+    links = predicted.between(0, gold.sure.pair_count)
+    others = {"have their sides swapped; `lrtag convert --swap`": links.swapped()}
+    if not predicted.has_zero():
+        others["count from 1; `lrtag convert --one-based`"] = links.shifted(-1)
+        both = "count from 1, with their sides swapped; `lrtag convert --one-based --swap`"
+        others[both] = links.shifted(-1).swapped()
+    hits = {
+        fault: np.isin(other.keys(), gold.possible.keys()).sum() for fault, other in others.items()
+    }
+    fault, as_given = max(hits, key=hits.__getitem__), np.isin(links.keys(), gold.possible.keys())
+    gain = hits[fault] - as_given.sum()
+    # By chance the gain would be about the root of the number of links that miss.
+    if gain > max(_CLEAR_GAIN * len(links), 1.5 * (~as_given).sum() ** 0.5):
+        aers = (100 * score_links(gold, each).aer for each in (links, others[fault]))
+        message = "the links seem to {} mends that, and takes the AER from {:.1f} to {:.1f}."
+        raise DataError(message.format(fault, *aers), file)

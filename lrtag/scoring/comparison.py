@@ -5,9 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from lrtag.data.arrays import Bools, Floats, Ints, run_numbers
+from lrtag.data.arrays import Bools, Floats, Ints, run_sums
 from lrtag.data.corpus import Corpus, positions
 from lrtag.data.fields import NOTHING, SUPERSENSE, Field
+from lrtag.data.sentences import FEATS
 from lrtag.errors import DataError
 from lrtag.formats.documents import Document, load
 from lrtag.formats.streams import Source
@@ -34,13 +35,22 @@ class Comparison:
         return np.asarray(self.wanted == self.given)
 
     def correct_by_sentence(self) -> Floats:
-        sentences = run_numbers(self.corpus.offsets)[self.places]
-        return np.bincount(sentences, self.right, len(self.corpus)).astype(float)
+        offsets = np.searchsorted(self.places, self.corpus.offsets.astype(np.int32))
+        return run_sums(self.right, offsets).astype(float)
 
-    def confusions(self) -> Ints:
-        """(gold label, predicted label) counts."""
-        cells = self.wanted.astype(np.int64) * len(self.labels) + self.given
-        return np.bincount(cells, minlength=len(self.labels) ** 2).reshape(len(self.labels), -1)
+    def commonest_labels(self, count: int) -> Ints:
+        """In their own order."""
+        totals = sum(np.bincount(x, minlength=len(self.labels)) for x in (self.wanted, self.given))
+        commonest = np.argsort(-totals, kind="stable")[:count]
+        return np.sort(commonest[np.asarray(totals)[commonest] > 0])
+
+    def confusions(self, labels: Ints) -> Ints:
+        """(gold label, predicted label) counts, among these labels."""
+        size = len(labels) + 1
+        places = np.full(len(self.labels), len(labels))
+        places[labels] = np.arange(len(labels))
+        cells = places[self.wanted] * size + places[self.given]
+        return np.bincount(cells, minlength=size**2).reshape(size, size)[:-1, :-1]
 
     @classmethod
     def of(cls, gold: Document, predicted: Document, field: Field, labelled_only: bool) -> Self:
@@ -51,8 +61,10 @@ class Comparison:
             raise DataError(message, predicted.file)
         if predicted.has(field):
             guess = predicted.labelled(field).annotation
+        if field.column == FEATS:
+            truth, guess = (side.renamed(_in_order) for side in (truth, guess))
         labels = [*sorted({*truth.labels, *guess.labels}), UNTAGGED]
-        theirs = np.append(guess.tags_in(labels), -1) % len(labels)
+        theirs = np.append(guess.tags_in(labels), np.int32(-1)) % len(labels)
         wanted, given = truth.tags_in(labels), theirs[matching.partners]
         if field == SUPERSENSE:  # any of a word's answers is right
             answers = gold.annotations[field]
@@ -66,20 +78,30 @@ class Comparison:
             scored = scored & (truth.tags != positions(truth.labels, [NOTHING])[0])
             scored &= gold.annotations[_MULTIWORD].tags_in(["I"]) != 0
             is_stray[:], matched = False, scored
-        sentence_of = run_numbers(gold.corpus.offsets)
-        sizes = np.bincount(sentence_of, scored * (1.0 + matched), len(gold.corpus))
+        sizes = sum(run_sums(words, gold.corpus.offsets) for words in (scored, scored & matched))
         nearest = np.searchsorted(
-            np.maximum.accumulate(matching.partners), np.flatnonzero(is_stray)
+            np.maximum.accumulate(matching.partners), np.flatnonzero(is_stray).astype(np.int32)
         )
-        sizes += np.bincount(sentence_of.take(nearest, mode="clip"), minlength=len(sizes))
+        owners = np.searchsorted(gold.corpus.offsets[1:-1], nearest, "right")
+        sizes += np.bincount(owners, minlength=len(gold.corpus))
         if not scored.any():
             raise DataError("no word is left to score.", gold.file)
-        parts = np.flatnonzero(scored), wanted[scored], given[scored], theirs[:-1][is_stray]
+        places = np.arange(len(scored), dtype=np.int32)[scored]
+        parts = places, wanted[scored], given[scored], theirs[:-1][is_stray]
         return cls(field, gold.corpus, matching, labels, *parts, sizes / 2)
 
 
+def _in_order(bundle: str) -> str:
+    return "|".join(sorted(bundle.split("|"), key=str.lower))
+
+
 def compare_files(
-    gold: Source, predictions: list[Source], field: Field, labelled_only: bool = False
+    gold: Source,
+    predictions: list[Source],
+    field: Field,
+    labelled_only: bool = False,
+    threads: int = 1,
 ) -> list[Comparison]:
-    truth = load(gold, [field, *[_MULTIWORD] * labelled_only])
-    return [Comparison.of(truth, load(file, [field]), field, labelled_only) for file in predictions]
+    truth = load(gold, [field, *[_MULTIWORD] * labelled_only], threads=threads)
+    guesses = (load(file, [field.with_guesses()], threads=threads) for file in predictions)
+    return [Comparison.of(truth, guess, field, labelled_only) for guess in guesses]

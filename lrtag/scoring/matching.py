@@ -1,13 +1,15 @@
 """Which words of two files are the same word, as the CoNLL 2018 shared task defined it."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from lrtag.data.arrays import Ints, lookup, offsets_of, pick
-from lrtag.data.corpus import positions
+from lrtag.data.corpus import Corpus, positions
 from lrtag.errors import DataError, quoted
 from lrtag.formats.documents import Document
 from lrtag.formats.text import as_token
@@ -35,15 +37,32 @@ class _Spans:
     """Each word has the characters of its surface token, counted without spaces."""
 
     def __init__(self, document: Document) -> None:
-        tokens, sizes = document.tokens()
-        forms = list(map(_without_spaces, tokens.types))
-        self.text = "".join(pick(forms, tokens.ids))
-        self.tokens = offsets_of(np.array(list(map(len, forms)))[tokens.ids])
-        self.sentences = self.tokens[tokens.offsets]
-        self.starts: list[int] = np.repeat(self.tokens[:-1], sizes).tolist()
-        self.ends: list[int] = np.repeat(self.tokens[1:], sizes).tolist()
-        self.in_range: list[bool] = np.repeat(sizes > 1, sizes).tolist()
-        self.words = document.corpus.mapped(lambda form: _without_spaces(form).lower())
+        self._document = document
+        self._surface, self.sizes = document.tokens()
+        self._forms = list(map(_without_spaces, self._surface.types))
+        self.tokens = offsets_of(np.array(list(map(len, self._forms)))[self._surface.ids])
+        self.sentences = self.tokens[self._surface.offsets]
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(pick(self._forms, self._surface.ids))
+
+    # Views give Python's integers as fast as lists do, in a fifth of the memory.
+    @cached_property
+    def starts(self) -> Sequence[int]:
+        return np.repeat(self.tokens[:-1], self.sizes).data
+
+    @cached_property
+    def ends(self) -> Sequence[int]:
+        return np.repeat(self.tokens[1:], self.sizes).data
+
+    @cached_property
+    def in_range(self) -> Sequence[int]:
+        return np.repeat(self.sizes > 1, self.sizes).data
+
+    @cached_property
+    def words(self) -> Corpus:
+        return self._document.corpus.mapped(lambda form: _without_spaces(form).lower())
 
     def is_within(self, word: int, end: int) -> bool:
         if word == len(self.starts):
@@ -54,17 +73,25 @@ class _Spans:
 def match(gold: Document, predicted: Document) -> Matching:
     ours, theirs = gold.corpus.mapped(as_token), predicted.corpus.mapped(as_token)
     if np.array_equal(positions(ours.types, theirs.types)[theirs.ids], ours.ids):
-        return Matching(np.arange(ours.size))
+        return Matching(np.arange(ours.size, dtype=np.int32))
     a, b = _Spans(gold), _Spans(predicted)
     if a.text != b.text:
         raise _first_difference(gold, predicted, a, b)
     partners = _partners(a, b)
-    segmentation = {
-        "words": Overlap(int((partners >= 0).sum()), ours.size, theirs.size),
+    return Matching(partners, _overlaps(a, b, partners))
+
+
+def segmentation(gold: Document, predicted: Document, matching: Matching) -> dict[str, Overlap]:
+    """How many tokens, sentences and words the two have in common, even if they are the same."""
+    return matching.segmentation or _overlaps(_Spans(gold), _Spans(predicted), matching.partners)
+
+
+def _overlaps(a: _Spans, b: _Spans, partners: Ints) -> dict[str, Overlap]:
+    return {
         "tokens": _same_stretches(a.tokens, b.tokens),
         "sentences": _same_stretches(a.sentences, b.sentences),
+        "words": Overlap(int((partners >= 0).sum()), len(partners), int(b.sizes.sum())),
     }
-    return Matching(partners, segmentation)
 
 
 def _same_stretches(gold: Ints, predicted: Ints) -> Overlap:

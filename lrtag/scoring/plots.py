@@ -15,7 +15,7 @@ from lrtag.data.arrays import Array, Floats, Ints, pick, unit_rows
 from lrtag.formats.grid import Cell
 from lrtag.runtime.progress import log
 from lrtag.scoring.comparison import Comparison
-from lrtag.scoring.report import shown_labels
+from lrtag.scoring.report import MAX_LABELS_SHOWN
 
 # Users' text is never mathematics, and the same picture has the same bytes.
 _STYLE = {"text.parse_math": False, "svg.hashsalt": "lrtag", "svg.fonttype": "none", "font.size": 9}
@@ -120,8 +120,8 @@ def curves(cells: Sequence[Cell]) -> Figure:
 
 
 def confusion(comparison: Comparison) -> Figure:
-    shown = shown_labels(comparison.confusions())
-    counts, names = comparison.confusions()[np.ix_(shown, shown)], pick(comparison.labels, shown)
+    shown = comparison.commonest_labels(MAX_LABELS_SHOWN)
+    counts, names = comparison.confusions(shown), pick(comparison.labels, shown)
     figure = _figure(2.5 + 0.33 * len(names), 2 + 0.28 * len(names))
     axes, shares = figure.subplots(), counts / counts.sum(axis=1, keepdims=True).clip(1)
     _matrix(axes, shares**0.5, np.where(counts > 0, counts.astype(str), ""), names, names)

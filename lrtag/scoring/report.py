@@ -31,13 +31,6 @@ class _Group(NamedTuple):
     examples: list[_Example]
 
 
-def shown_labels(confusions: Ints) -> Ints:
-    """The commonest labels, in their own order."""
-    totals = confusions.sum(axis=0) + confusions.sum(axis=1)
-    commonest = np.argsort(-totals, kind="stable")[:MAX_LABELS_SHOWN]
-    return np.sort(commonest[totals[commonest] > 0])
-
-
 def _examples(comparison: Comparison, errors: Ints) -> list[_Example]:
     """Spread evenly over the file."""
     corpus, examples = comparison.corpus, []
@@ -56,13 +49,15 @@ def _examples(comparison: Comparison, errors: Ints) -> list[_Example]:
 
 
 def render(comparison: Comparison, score: Score, title: str) -> str:
-    labels, confusions = comparison.labels, comparison.confusions()
-    shown, errors = shown_labels(confusions).tolist(), np.flatnonzero(~comparison.right)
+    labels, commonest = comparison.labels, comparison.commonest_labels(MAX_LABELS_SHOWN)
+    shown, errors = commonest.tolist(), np.flatnonzero(~comparison.right)
+    rows = zip(shown, comparison.confusions(commonest).tolist(), strict=True)
+    confusions = {row: dict(zip(shown, counts, strict=True)) for row, counts in rows}
     wanted, given = comparison.wanted[errors], comparison.given[errors]
     groups = []
     for row in shown:
         for column in shown:
-            if row != column and confusions[row, column]:
+            if row != column and confusions[row][column]:
                 chosen = errors[(wanted == row) & (given == column)]
                 names = [labels[row], "tagged as", labels[column]]
                 groups.append(
@@ -83,7 +78,7 @@ def render(comparison: Comparison, score: Score, title: str) -> str:
         score=score,
         labels=labels,
         shown=shown,
-        confusions=confusions.tolist(),
+        confusions=confusions,
         worst=max([1, *(confusion.count for confusion in score.confusions)]),
         groups=groups,
         words=words,
