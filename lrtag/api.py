@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import conllu
 from conllu.parser import parse_dict_value
@@ -16,12 +16,15 @@ from lrtag.data.sentences import FEATS, MISC
 from lrtag.errors import UsageError
 from lrtag.formats import conllu as conllu_format
 from lrtag.formats import model_file, opening, streams
+from lrtag.formats.model_file import Stored
 from lrtag.formats.streams import Chunk, Source, StrPath
-from lrtag.model.tagger import annotate
+from lrtag.model.tagger import Guesses, Head, Tagger, run_heads
+from lrtag.runtime.run import Run
 from lrtag.runtime.threads import granted
-from lrtag.tagging.loading import Pipeline
-from lrtag.tagging.streaming import Tagging, reader_for, steps_for
-from lrtag.training import build as building
+from lrtag.tagging.loading import read_stored, restore
+from lrtag.tagging.steps import steps_for
+from lrtag.tagging.streaming import Tagging, reader_for
+from lrtag.workbench.building import BuildOptions, Resources, build_files
 
 Paths = StrPath | Iterable[StrPath]
 
@@ -29,71 +32,97 @@ Paths = StrPath | Iterable[StrPath]
 class Model:
     """A trained tagger, from `build` or `load`."""
 
-    def __init__(
-        self, stored: model_file.Stored, name: str, lang: str | None, threads: int | None
-    ) -> None:
-        self._stored = stored
-        self._pipeline = Pipeline.restore(stored, name).for_language(lang)
+    def __init__(self, stored: Stored, name: str, lang: str | None, threads: int | None) -> None:
+        self._stored, self._lang = stored, lang
+        self._pipeline = restore(stored, name).for_language(lang)
+        self._tagging = Tagging(steps_for([self._pipeline]))
         self._threads = threads or granted()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A model travels to a worker process as the bytes of its file."""
+        return _from_bytes, (model_file.dumps(self._stored), self._lang, self._threads)
+
+    @property
+    def fields(self) -> list[str]:
+        """All that the model tags, such as `["upos", "feats", "lemma"]`."""
+        return [field.name for field in self._pipeline.fields]
 
     @property
     def field(self) -> str:
-        return self._pipeline.tagger.field.name
+        """The first of `fields`."""
+        return self.fields[0]
 
     @property
     def labels(self) -> list[str]:
-        return list(self._pipeline.tagger.labels)
+        """The labels of the first field. Lemmas have no such list."""
+        head = self._pipeline.head(self._pipeline.fields[0])
+        return list(head.labels) if isinstance(head, Tagger) else []
 
     def save(self, path: StrPath) -> None:
         with streams.output(path) as stream:
             stream.write(model_file.dumps(self._stored))
 
-    def tag(self, words: Sequence[str]) -> list[str]:
-        """The labels of one sentence's words. `tag_sentences` is much faster for many."""
-        return self.tag_sentences([words])[0]
+    def tag(self, words: Sequence[str], field: str | None = None) -> list[str]:
+        """The labels of one sentence's words, in the first field unless another is named.
 
-    def tag_sentences(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
-        given = list(sentences)
+        `tag_sentences` is much faster for many sentences.
+        """
+        return self.tag_sentences([words], field)[0]
+
+    def tag_sentences(
+        self, sentences: Iterable[Sequence[str]], field: str | None = None
+    ) -> list[list[str]]:
+        """The same as `tag`, for many lists of words."""
+        given, wanted = list(sentences), Field.named(field or self.field)
         if any(isinstance(sentence, str) for sentence in given):
             raise UsageError("A sentence is a list of words, not a string: try tag_text.")
-        corpus = Corpus.of_sentences(given)
-        labels = self._labels(self._pipeline.with_pos(corpus, self._threads))
+        if wanted not in self._pipeline.fields:
+            raise UsageError(f"This model tags {', '.join(self.fields)}, and not {wanted.name}.")
+        corpus, heads = Corpus.of_sentences(given), [step.head for step in self._tagging.steps]
+        heads = heads[: [head.field for head in heads].index(wanted) + 1]
+        found = self._guesses(heads, corpus)[wanted].annotation
+        labels = pick(found.labels, found.tags)
         return [labels[start:stop] for start, stop in pairwise(corpus.offsets.tolist())]
 
     def tag_token_lists(self, sentences: Iterable[conllu.TokenList]) -> list[conllu.TokenList]:
-        """Copies of the sentences with the model's field set on each word."""
+        """Copies of the sentences with the model's fields set on each word."""
         copies = [
             conllu.TokenList(list(map(conllu.Token, s)), conllu.Metadata(s.metadata))
             for s in sentences
         ]
         words = [[token for token in copy if isinstance(token["id"], int)] for copy in copies]
         corpus = Corpus.of_sentences([[token["form"] for token in tokens] for tokens in words])
-        tokens = [token for tokens in words for token in tokens]
-        if self._pipeline.tagger.takes_pos:
-            guessed = self._pipeline.with_pos(corpus, self._threads).pos
-            for token, tag in zip(tokens, guessed.values() if guessed else (), strict=False):
-                token[POS.name] = tag if token.get(POS.name) in (None, "_") else token[POS.name]
+        tokens, steps = [token for tokens in words for token in tokens], self._tagging.steps
+        if POS not in self._pipeline.fields:
             tags = [None if token.get(POS.name) == "_" else token.get(POS.name) for token in tokens]
-            corpus = replace(corpus, pos=Annotation.of_values(tags))
-        for token, label in zip(tokens, self._labels(corpus), strict=True):
-            _set_label(token, self._pipeline.tagger.field, label)
+            corpus = corpus.with_tags(POS.name, Annotation.of_values(tags))
+        guesses = self._guesses([step.head for step in steps], corpus)
+        for field in self._tagging.fields:
+            found = guesses[field].annotation
+            for token, label in zip(tokens, pick(found.labels, found.tags), strict=True):
+                _set_label(token, field, label)
         return copies
 
     def tag_text(self, text: str) -> list[conllu.TokenList]:
         """Running text, tokenised and tagged as by `lrtag tag --tokenize`."""
-        reader, tagging = reader_for(self._pipeline, True), Tagging(steps_for([self._pipeline]))
+        reader, tagging = reader_for(self._pipeline, True), self._tagging
         lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\0", " ")
         pieces = reader.pieces([Chunk(lines.removesuffix("\n") + "\n", 1)], "the text")
         tagged = (conllu_format.render(tagging.apply(reader.parse(piece))) for piece in pieces)
         return list(conllu.parse("".join(tagged)))
 
-    def _labels(self, corpus: Corpus) -> list[str]:
-        tagger = self._pipeline.tagger
-        if tagger.takes_pos and corpus.size and not (corpus.pos and corpus.pos.labels):
+    def _guesses(self, heads: Sequence[Head], corpus: Corpus) -> dict[Field, Guesses]:
+        given = corpus.tags.get(POS.name)
+        has_pos = heads[0].field == POS or (given and given.labels)
+        if corpus.size and not has_pos and any(head.needs for head in heads):
             raise UsageError(
                 "This model takes UPOS tags: give tag_token_lists words that have them."
             )
-        return pick(tagger.labels, annotate(tagger, corpus, self._threads).tags)
+        return run_heads(heads, corpus, self._threads)
+
+
+def _from_bytes(data: bytes, lang: str | None, threads: int) -> Model:
+    return Model(model_file.loads(data, "the model"), "the model", lang, threads)
 
 
 def _set_label(token: conllu.Token, field: Field, label: str) -> None:
@@ -107,7 +136,7 @@ def _set_label(token: conllu.Token, field: Field, label: str) -> None:
 def load(path: StrPath, *, lang: str | None = None, threads: int | None = None) -> Model:
     """`lang` chooses among the languages of a model from `train-rnn`."""
     source = Source(path)
-    return Model(model_file.read(source), source.name, lang, threads)
+    return Model(read_stored(source), source.name, lang, threads)
 
 
 def build(
@@ -118,7 +147,8 @@ def build(
     target: StrPath | None = None,
     lexicon: StrPath | None = None,
     encoder: str | None = None,
-    field: str = "upos",
+    init: StrPath | None = None,
+    field: str | Sequence[str] = (),
     encoding: opening.Encodings = "utf-8",
     seed: int = 0,
     threads: int | None = None,
@@ -128,8 +158,13 @@ def build(
     def files(paths: Paths) -> list[Source]:
         return list(map(Source, [paths] if isinstance(paths, str | os.PathLike) else paths))
 
-    single = (None if path is None else Source(path) for path in (target, lexicon))
-    given = building.Resources(files(gold), files(raw), files(source), *single)
+    def file(path: StrPath | None, is_stored: bool = False) -> Source | None:
+        return None if path is None else Source(path, is_stored=is_stored)
+
+    given = Resources(
+        files(gold), files(raw), files(source), file(target), file(lexicon), file(init, True)
+    )
     opening.prepare(given.files, encoding)
-    how = building.Building(Field.named(field), seed, threads or granted(), encoder=encoder)
-    return Model(building.build(given, how).model, "the new model", None, threads)
+    options = BuildOptions([field] if isinstance(field, str) else field, encoder=encoder)
+    built = build_files(given, options, Run(seed, threads or granted()))
+    return Model(built.stored, "the new model", None, threads)

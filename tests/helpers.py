@@ -9,7 +9,6 @@ from unittest.mock import patch
 
 from lrtag.cli.main import run
 from lrtag.formats.streams import Source
-from lrtag.runtime import progress
 from lrtag.runtime.progress import log
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -31,7 +30,6 @@ def _in_process(arguments, data):
             stream = stack.enter_context(open(file.fileno(), mode, encoding="utf-8", closefd=False))
             stack.enter_context(patch.object(sys, name, stream))
         stack.enter_context(patch.multiple(log, handlers=[], propagate=True))
-        stack.enter_context(patch.object(progress, "display", None))
         status = run(arguments)
         sys.stdout.flush()
         sys.stderr.flush()

@@ -14,7 +14,7 @@ from lrtag.papers.magistry2018 import chain
 from lrtag.papers.magistry2018.crf import Crf
 from lrtag.papers.trigram import Histories
 from lrtag.papers.zennaki2016 import tnt
-from lrtag.tagging.loading import Pipeline
+from lrtag.tagging.loading import read_model
 
 LENGTHS, LABELS = [1, 4, 2, 3], 3
 OFFSETS = offsets_of(LENGTHS)
@@ -105,7 +105,7 @@ def test_every_kind_tags_alike_in_any_batch_and_combines(model, tmp_path, option
     assert accuracy(path) > least
     assert accuracy(path, options=["-m", model]) > accuracy(path)
     tagger, corpus = (
-        Pipeline.read(Source(path)).tagger,
+        read_model(Source(path)).heads[0],
         documents.load(Source(EXAMPLE / "test.conllu")).corpus,
     )
     together = tagger.predict(corpus).probabilities

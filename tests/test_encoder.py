@@ -9,7 +9,8 @@ from helpers import EXAMPLE, accuracy, conllu_of, lrtag, refused
 import lrtag as api
 from lrtag.data.corpus import Corpus
 from lrtag.errors import DataError
-from lrtag.neural.pretrained import PretrainedEncoder
+from lrtag.neural.pretrained import Transformer
+from lrtag.runtime.run import Run
 
 RNG = np.random.default_rng(0)
 WORDS = sorted({"".join(RNG.choice(list("abcdefgh"), 7)) for _ in range(300)})
@@ -60,7 +61,7 @@ def test_an_ignorant_encoder_is_left_out_and_changes_nothing(tmp_path, model, ca
 
 
 def test_a_long_sentence_is_windowed_and_every_word_gets_its_own_vector(tmp_path):
-    encoder = PretrainedEncoder(tiny_encoder(tmp_path, knows_tags=True), threads=2)
+    encoder = Transformer(tiny_encoder(tmp_path, knows_tags=True), Run(threads=2))
     vectors = encoder.vectors(Corpus.of_sentences([WORDS[:100], ["\u200b"]])).astype(float)
     assert np.isfinite(vectors).all()
     assert np.array_equal(vectors[:100] @ vectors[0] > 0, TAGS[:100] == TAGS[0])
@@ -73,7 +74,7 @@ def test_pickled_weights_are_never_loaded(tmp_path):
     )
     (tmp_path / "model.safetensors").unlink()
     with pytest.raises(DataError, match="safetensors"):
-        PretrainedEncoder(folder, threads=1)
+        Transformer(folder, Run(threads=1))
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a CUDA device")

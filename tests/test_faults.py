@@ -24,8 +24,10 @@ from lrtag.formats import (
     registry,
     vec,
 )
-from lrtag.tagging.loading import Pipeline
-from lrtag.tagging.streaming import Tagging, steps_for
+from lrtag.formats.streams import Source
+from lrtag.tagging.loading import read_model, read_stored
+from lrtag.tagging.steps import steps_for
+from lrtag.tagging.streaming import Tagging
 
 GOLD, TEXT = EXAMPLE / "senses.conllu", EXAMPLE / "parallel.af.txt"
 ENGLISH = EXAMPLE / "parallel.en.conllu"
@@ -143,7 +145,7 @@ def places(value):
 
 @pytest.mark.parametrize("kind", ["bilstm", "elman", "lample", "maxent", "tnt"])
 def test_a_forged_header_with_a_right_checksum_tags_or_is_refused(capped, kind):
-    stored, rng = model_file.loads((STORED / f"{kind}.lrtag").read_bytes(), ""), random.Random(kind)
+    stored, rng = read_stored(Source(STORED / f"{kind}.lrtag")), random.Random(kind)
     text = "Die hond van du roi, l'ami."
     for _ in range(150):
         header = json.loads(json.dumps(stored.header))
@@ -151,7 +153,7 @@ def test_a_forged_header_with_a_right_checksum_tags_or_is_refused(capped, kind):
         container[key] = rng.choice([None, -1, 0, 1e30, "", "a\tb", [], [1], {}, {"a": 1}])
         forged = model_file.dumps(model_file.Stored(stored.kind, header, stored.arrays))
         with suppress(LrtagError):
-            model = Pipeline.read(chopped(forged), "af")
+            model = read_model(chopped(forged), "af")
             tagging = Tagging(steps_for([model]), confidence=True)
             tagged = b"".join(tagging.render(chopped(text), model.tokenizer.reader(), 1))
             assert documents.load(chopped(tagged)).corpus.size >= 6

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lrtag.data.arrays import offsets_of
+from lrtag.data.datasets import Dataset
 from lrtag.data.fields import POS
 from lrtag.features.spelling import ABSENT, Spelling, bare_forms
 from lrtag.formats import documents
@@ -16,10 +17,10 @@ from lrtag.formats.streams import Source
 from lrtag.neural.batching import GAP, Batcher
 from lrtag.neural.inference import BiLstm
 from lrtag.neural.layers import BiLstmLayer, weights_of
-from lrtag.tagging.loading import Pipeline
+from lrtag.tagging.loading import read_model
 from lrtag.training.respelling import respelt
-from lrtag.training.tag_dictionary import WithDictionary
-from lrtag.training.targets import Targets
+from lrtag.training.tag_dictionary import TagDictionary
+from lrtag.training.teachers import Teacher
 
 
 def test_numpy_inference_matches_torch_on_a_packed_row():
@@ -72,10 +73,10 @@ def labelled(*sentences):
 @pytest.mark.parametrize("words", ["kätzchen/NOUN पुस्तक/X is/AUX 1984/NUM", "1984/NUM ./PUNCT"])
 def test_respelt_words_keep_their_labels_and_stay_close(words):
     gold = labelled(words)
-    copies = respelt(Targets.of_gold(gold), np.random.default_rng(0))
+    copies = respelt(Dataset.of_labelled(gold, POS), np.random.default_rng(0))
     for number in range(len(copies.corpus)):
         copy = copies.take(np.array([number]))
-        assert copy.best().tolist() == gold.annotation.tags.tolist()
+        assert copy.labels[POS].best().tags.tolist() == gold.annotation.tags.tolist()
         for new, old in zip(copy.corpus.forms(), gold.corpus.forms(), strict=True):
             assert new[0] == old[0]
             assert abs(len(new) - len(old)) <= 1
@@ -89,12 +90,13 @@ def test_the_dictionary_tags_new_words_and_leaves_annotated_ones_to_the_tagger(m
         documents.load(Source(EXAMPLE / name), [POS]).labelled(POS)
         for name in ("train.conllu", "test.conllu")
     )
-    trained = Pipeline.read(Source(model)).tagger
-    clueless = replace(
-        trained, output_weights=0 * trained.output_weights, output_bias=0 * trained.output_bias
-    )
-    advised = WithDictionary(clueless, trained.encoder, gold, np.random.default_rng(0))
-    found = advised.predict(test.corpus)
+    trained = read_model(Source(model)).components[0]
+    output, rng = trained.outputs[POS], np.random.default_rng(0)
+    clueless = replace(output, weights=0 * output.weights, bias=0 * output.bias)
+    data, labels = Dataset.of_labelled(gold, POS), output.codec.labels
+    dictionary = TagDictionary(trained.backbone, data, {POS: output.codec}, rng)
+    teacher = Teacher([replace(trained, outputs={POS: clueless})], dictionary)
+    found = teacher.beliefs(test.corpus)[POS]
     new = ~np.isin(np.char.lower(test.corpus.forms()), np.char.lower(gold.corpus.types))
-    assert (found.best == test.annotation.tags_in(advised.labels))[new].mean() > 0.7
-    assert found.probabilities[~new] == pytest.approx(1 / len(advised.labels))
+    assert (found.argmax(axis=1) == test.annotation.tags_in(labels))[new].mean() > 0.7
+    assert found[~new] == pytest.approx(1 / len(labels))

@@ -12,7 +12,7 @@ import lrtag as api
 from lrtag.data.corpus import Corpus
 from lrtag.formats import documents, model_file
 from lrtag.formats.streams import Source
-from lrtag.tagging.loading import Pipeline
+from lrtag.tagging.loading import read_model
 
 TRAIN, TEST, RAW = (EXAMPLE / name for name in ("train.conllu", "test.conllu", "raw.txt"))
 AWKWARD = (
@@ -70,7 +70,7 @@ def test_fill_keeps_labels_and_confidence_marks_only_new_ones(model):
 
 
 def test_a_sentence_gets_the_same_bits_in_any_batch(model):
-    tagger, corpus = Pipeline.read(Source(model)).tagger, documents.load(Source(RAW)).corpus
+    tagger, corpus = read_model(Source(model)).heads[0], documents.load(Source(RAW)).corpus
     together = tagger.predict(corpus).probabilities
     for numbers in [np.array([n]) for n in range(0, len(corpus), 19)] + [np.arange(99, 2, -7)]:
         alone = tagger.predict(corpus.take(numbers)).probabilities
@@ -116,11 +116,16 @@ def test_any_field_can_be_tagged(model, tmp_path, field, number, value):
 
 
 def test_models_for_one_field_are_interpolated(model, write):
-    lrtag("train-tagger", "-o", "odd", stdin=conllu_of("die/ODD"))
-    for weight, label in ((0.1, "DET"), (10, "ODD")):
+    lrtag("train-tagger", "-o", "odd", stdin=conllu_of("die/INTJ"))
+    for weight, label in ((0.1, "DET"), (10, "INTJ")):
         weights = "--weight", 1, "--weight", weight
         out = lrtag("tag", "-m", model, "-m", "odd", *weights, stdin="die hond\n").out
         assert column(out, 3)[0] == label
+
+
+def test_models_with_different_tagsets_are_not_combined(model, write):
+    lrtag("train-tagger", "--arch", "tnt", "-o", "own", stdin=conllu_of("die/lw hond/s blaf/ww"))
+    assert "different tagsets for upos" in refused("tag", "-m", model, "-m", "own", TEST)
 
 
 def test_the_api_agrees_with_the_command(model):
@@ -148,16 +153,16 @@ def test_damaged_models_are_refused(model, write):
     data = model.read_bytes()
     flipped = data[:-99] + bytes([data[-99] ^ 1]) + data[-98:]
     stored = model_file.loads(data, "")
-    short = model_file.Stored("bilstm", {**stored.header, "labels": ["A"]}, stored.arrays)
+    stored.header["component0"]["output0"]["labels"] = ["A"]
     foreign = safetensors.numpy.save({"a": np.zeros(1)})
     renamed = data.replace(b"NOUN", b"NOON", 1)
-    for bad in (b"", data[:999], data[:-1], flipped, renamed, foreign, model_file.dumps(short)):
+    for bad in (b"", data[:999], data[:-1], flipped, renamed, foreign, model_file.dumps(stored)):
         assert "bad: this is not an lrtag model" in refused("tag", "-m", write("bad", bad), TEST)
 
 
 def test_a_later_format_asks_for_an_upgrade(write):
-    later = safetensors.numpy.save({}, {"lrtag": json.dumps({"format": 2})})
-    assert "version 2" in refused("tag", "-m", write("later", later), TEST)
+    later = safetensors.numpy.save({}, {"lrtag": json.dumps({"format": 3})})
+    assert "version 3" in refused("tag", "-m", write("later", later), TEST)
 
 
 def test_info_describes_models_and_arrays(model, write):

@@ -12,7 +12,7 @@ import lrtag as api
 from lrtag.formats import conllu, documents, spacing
 from lrtag.scoring.matching import match
 from lrtag.segment.tokenizer import Tokenizer
-from lrtag.training.build import read_raw
+from lrtag.training.raw_text import read_raw
 
 DU = "2-3\tdu" + "\t_" * 8 + "\n"
 FRENCH = conllu_of(

@@ -54,13 +54,13 @@ def test_a_first_choice_is_varied_and_whole_sentences_can_be_chosen():
 
 def test_copies_of_a_sentence_merge_and_conflicts_are_named(caplog):
     rounds = conllu_of("a/DET b/NOUN c", "d/X"), conllu_of("a b/VERB c/ADV")
-    gold = merged([documents.load(chopped(text), [POS]) for text in rounds], POS)
-    assert gold.annotation.values() == ["DET", "VERB", "ADV", "X"]
+    gold = merged([documents.load(chopped(text), [POS]) for text in rounds], [POS])
+    assert gold.labelled(POS).annotation.values() == ["DET", "VERB", "ADV", "X"]
     assert "'b' is 'NOUN' in input, line 2, but 'VERB' in input, line 2" in caplog.text
 
 
 def test_a_slip_in_a_label_is_named_before_training(caplog):
-    merged([documents.load(chopped(conllu_of("a/DET b/NOUN c/VERB d/VERB.")), [POS])], POS)
+    merged([documents.load(chopped(conllu_of("a/DET b/NOUN c/VERB d/VERB.")), [POS])], [POS])
     assert "'VERB.' in input, line 4 is learned as a label of its own" in caplog.text
     assert "a slip for VERB?" in caplog.text
 

@@ -2,11 +2,12 @@ from typing import Annotated
 
 from typer import Option
 
+from lrtag.cli.files import STORED
+from lrtag.cli.messages import new_run
 from lrtag.cli.models import train_and_save
 from lrtag.cli.options import (
     ClosedClasses,
     DeviceName,
-    FieldName,
     GoldFiles,
     LexiconFile,
     ModelOutput,
@@ -39,7 +40,19 @@ def command(
         Recipe, Option(help="mse is the published two-pass method, for comparison.")
     ] = "default",
     closed_classes: ClosedClasses = CLOSED_CLASS_LIST,
-    field: FieldName = "upos",
+    init: Annotated[
+        Source | None,
+        Option(metavar="MODEL", help="Rebuild this model quickly, after more annotation."),
+        STORED,
+    ] = None,
+    field: Annotated[
+        list[str] | None,
+        Option(
+            "--field",
+            metavar="FIELD",
+            help="upos (the default), xpos, feats, lemma, a MISC key, or all. Repeatable.",
+        ),
+    ] = None,
     device: DeviceName = "auto",
     seed: Seed = 0,
     threads: Threads = 0,
@@ -49,11 +62,11 @@ def command(
     \b
     Examples:
       lrtag build --gold train.conllu --raw raw.txt -o my.lrtag
+      lrtag build --gold train.conllu --raw raw.txt --field all -o my.lrtag
       lrtag build --source nt.en.conllu --target nt.wo.txt -o wo.lrtag
     """
-    from lrtag.data.fields import Field
-    from lrtag.training.build import Building, Resources, build
+    from lrtag.workbench.building import BuildOptions, Resources, build_files
 
-    given = Resources(gold or [], raw or [], source or [], target, lexicon)
-    how = Building(Field.named(field), seed, threads, recipe, listed(closed_classes), encoder)
-    train_and_save(lambda: build(given, how), output)
+    given = Resources(gold or [], raw or [], source or [], target, lexicon, init)
+    options = BuildOptions(field or (), recipe, listed(closed_classes), encoder)
+    train_and_save(lambda: build_files(given, options, new_run(seed, threads, device)), output)

@@ -6,6 +6,7 @@ from typer import Argument, Option
 from lrtag.cli.files import (
     STDIN,
 )
+from lrtag.cli.messages import new_run
 from lrtag.cli.options import (
     DeviceName,
     FieldName,
@@ -54,7 +55,7 @@ def command(
         from lrtag.data.fields import Field
         from lrtag.workbench.suspects import Suspect, find
 
-        found = find(source, texts, Field.named(field), top, seed, threads)
+        found = find(source, texts, Field.named(field), top, new_run(seed, threads, device))
         if as_json:
             show_json({"suspects": [suspect._asdict() for suspect in found]}, output)
         else:

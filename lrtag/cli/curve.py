@@ -5,6 +5,7 @@ from typer import Option
 from lrtag.cli.files import (
     Writes,
 )
+from lrtag.cli.messages import new_run
 from lrtag.cli.options import (
     OUTPUT,
     DeviceName,
@@ -63,7 +64,7 @@ def command(
     from lrtag.cli.tables import Table, show
     from lrtag.data.fields import Field
     from lrtag.formats.grid import Cell
-    from lrtag.workbench.curve import Experiment, run
+    from lrtag.workbench.curve import Experiment, measure
 
     if not gold:
         raise UsageError("Give annotation with --gold.")
@@ -78,9 +79,8 @@ def command(
         sizes_in(raw_sizes, least=0),
         folds,
         runs,
-        seed,
-        threads,
     )
     if cells is None and output != "-" and (os.path.isfile(output) or not os.path.exists(output)):
         cells = f"{output}.cells"
-    show([Table(Cell._fields, [list(map(str, cell)) for cell in run(experiment, cells)])], output)
+    measured = measure(experiment, cells, new_run(seed, threads, device))
+    show([Table(Cell._fields, [list(map(str, cell)) for cell in measured])], output)

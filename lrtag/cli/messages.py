@@ -5,7 +5,6 @@ import sys
 import threading
 from typing import TYPE_CHECKING
 
-from lrtag.runtime import progress
 from lrtag.runtime.progress import log
 from lrtag.runtime.run import Device, Run
 
@@ -71,25 +70,30 @@ class _Bars:
             self._bars = None
 
 
+_display: "_Bars | _PlainDisplay | None" = None  # there is one terminal
+
+
 def install() -> None:
     log.handlers = [_Lines()]
     log.propagate = False
     log.setLevel(logging.INFO)
-    progress.display = _Bars() if sys.stderr.isatty() else _PlainDisplay()
+    global _display
+    _display = _Bars() if sys.stderr.isatty() else _PlainDisplay()
 
 
 def new_run(seed: int = 0, threads: int = 1, device: Device = "auto") -> Run:
     """A command's options as one value, with the display that shows its progress."""
-    return Run(seed, threads, device, progress.display)
+    return Run(seed, threads, device, _display)
 
 
 def set_quiet(quiet: bool) -> None:
+    global _display
     if quiet:
         log.setLevel(logging.WARNING)
-        progress.display = None
+        _display = None
 
 
 def close() -> None:
     """Give the terminal its cursor back."""
-    if isinstance(progress.display, _Bars):
-        progress.display.close()
+    if isinstance(_display, _Bars):
+        _display.close()

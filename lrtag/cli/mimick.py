@@ -7,6 +7,7 @@ from lrtag.cli.files import (
     STDIN,
     VECTORS,
 )
+from lrtag.cli.messages import new_run
 from lrtag.cli.options import (
     DeviceName,
     SavedModel,
@@ -54,7 +55,7 @@ def command(
         stream, saved = (
             outputs.enter_context(streams.output(p)) if p else None for p in (output, save)
         )
-        extended, mimick = extend_files(vectors, words or [], model, seed, threads)
+        extended, mimick = extend_files(vectors, words or [], model, new_run(seed, threads, device))
         if saved:
             saved.write(model_file.dumps(mimick.stored().made_from([vectors], seed=seed)))
         if stream and output:

@@ -18,11 +18,6 @@ def _threads(given: int) -> int:
     return given or threads.granted()
 
 
-def _device(name: str) -> str:
-    threads.device = name
-    return name
-
-
 def sizes_in(text: str | None, least: int = 1) -> list[int]:
     """Numbers of words such as 500, 2k and 1.5M, in rising order."""
     sizes = set()
@@ -48,7 +43,7 @@ ModelOutput = Annotated[
     str, Option("--output", "-o", metavar="MODEL", help="The model to write."), MODEL
 ]
 FieldName = Annotated[
-    str, Option("--field", metavar="FIELD", help="upos, xpos, feats, or a MISC key.")
+    str, Option("--field", metavar="FIELD", help="upos, xpos, feats, lemma, or a MISC key.")
 ]
 Seed = Annotated[int, Option(min=0, metavar="N", help="Seed for random choices.")]
 Threads = Annotated[
@@ -92,6 +87,4 @@ Language = Annotated[
     str | None,
     Option("--lang", metavar="NAME", help="The text's language, for a model from train-rnn."),
 ]
-DeviceName = Annotated[
-    Device, Option("--device", callback=_device, help="auto takes a GPU only for an --encoder.")
-]
+DeviceName = Annotated[Device, Option("--device", help="auto takes a GPU only for an --encoder.")]

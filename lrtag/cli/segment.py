@@ -7,6 +7,7 @@ from lrtag.cli.files import (
     Writes,
     corpus_output,
 )
+from lrtag.cli.messages import new_run
 from lrtag.cli.options import (
     SAVE,
     CorpusPath,
@@ -38,7 +39,7 @@ def command(
     from lrtag.formats import streams
     from lrtag.papers.magistry2018.stages import segmenting
 
-    with segmenting(text, model, max_types, seed) as (segmenter, pieces):
+    with segmenting(text, model, max_types, new_run(seed)) as (segmenter, pieces):
         if save:
             with streams.output(save) as stream:
                 stream.write(segmenter.dumps())

@@ -37,6 +37,9 @@ def command(
     confidence: Annotated[
         bool, Option("--confidence", help="Write each label's probability into MISC.")
     ] = False,
+    unchecked: Annotated[
+        bool, Option("--unchecked", help="Mark the labels as guesses, never to be learned as gold.")
+    ] = False,
     tokenize: Annotated[
         bool | None,
         Option(
@@ -62,7 +65,7 @@ def command(
     ] = "1/1",
     threads: Threads = 0,
 ) -> None:
-    """Tag text, changing nothing but the model's field.
+    """Tag text, changing nothing but the model's fields.
 
     \b
     Example:
@@ -71,7 +74,8 @@ def command(
     from lrtag.formats import word_pairs
     from lrtag.formats.opening import refuse_overwriting
     from lrtag.runtime.threads import serial_blas
-    from lrtag.tagging.streaming import Tagging, read_models, reader_for, steps_for
+    from lrtag.tagging.steps import steps_for
+    from lrtag.tagging.streaming import Tagging, read_models, reader_for
 
     found = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", shard)
     if not found or not 1 <= int(found[1]) <= int(found[2]):
@@ -79,8 +83,8 @@ def command(
     loaded = read_models(models, lang)
     steps = steps_for(loaded, weight or (), dev, fill)
     swaps = word_pairs.read(transpose) if transpose else None
-    tagging, part = Tagging(steps, confidence, swaps), (int(found[1]), int(found[2]))
-    fields, reader = [step.tagger.field for step in steps], reader_for(loaded[0], tokenize)
+    tagging, part = Tagging(steps, confidence, swaps, unchecked), (int(found[1]), int(found[2]))
+    fields, reader = tagging.fields, reader_for(loaded[0], tokenize)
     target = corpus_output(output, to, heads, write).about(fields=fields, guesses=True)
     if part == (1, 1):
         with serial_blas():

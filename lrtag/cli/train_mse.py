@@ -5,6 +5,7 @@ from typer import Argument, Option
 from lrtag.cli.files import (
     STDIN,
 )
+from lrtag.cli.messages import new_run
 from lrtag.cli.options import (
     Seed,
     Threads,
@@ -44,6 +45,6 @@ def command(
     skipgram = SkipgramSettings(dim, negatives, draws=updates)
     settings = MseSettings(method, min_count, keep_case, skipgram)
     with streams.output(output) as stream:
-        vectors = train_mse_file(cues, settings, seed, threads)
+        vectors = train_mse_file(cues, settings, new_run(seed, threads))
         stream.writelines(vec.dumps(vectors, as_text=vec.is_named_vec(output)))
     log.info("Wrote vectors of width %d for %s words.", dim, f"{len(vectors.words):,}")

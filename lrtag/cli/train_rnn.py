@@ -6,6 +6,7 @@ from lrtag.cli.files import (
     STDIN,
     STORED,
 )
+from lrtag.cli.messages import new_run
 from lrtag.cli.models import train_and_save
 from lrtag.cli.options import (
     DeviceName,
@@ -70,5 +71,7 @@ def command(
 
     petrov = None if pos_tags is None else pos_tags == "12"
     variant = published, inputs, bidirectional, spelling, pos, petrov
-    how = RnnTraining(Field.named(field), lang, *variant, seed, threads)
-    train_and_save(lambda: train_files(source, dev, cooc, how), output)
+    options = RnnTraining(Field.named(field), lang, *variant)
+    train_and_save(
+        lambda: train_files(source, dev, cooc, options, new_run(seed, threads, device)), output
+    )

@@ -6,6 +6,7 @@ from lrtag.cli.files import (
     STDIN,
     STORED,
 )
+from lrtag.cli.messages import new_run
 from lrtag.cli.models import train_and_save
 from lrtag.cli.options import (
     DeviceName,
@@ -61,5 +62,5 @@ def command(
     from lrtag.workbench.train_tagger import Files, Training, train_files
 
     files = Files(train, dev, vectors, mimick, lexicon, init)
-    how = Training(Field.named(field), arch, seed, threads, chars, tune, lang)
-    train_and_save(lambda: train_files(files, how), output)
+    options = Training(Field.named(field), arch, chars, tune, lang)
+    train_and_save(lambda: train_files(files, options, new_run(seed, threads, device)), output)

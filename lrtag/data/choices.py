@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+ALL_FIELDS = "all"
 CLOSED_CLASSES = ("ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ")
 CLOSED_CLASS_LIST = ",".join(CLOSED_CLASSES)
 MAX_MORFESSOR_TYPES = 5000

@@ -1,11 +1,11 @@
 """Text as flat arrays of word ids, with and without labels."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from itertools import chain, count
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -48,7 +48,8 @@ class Corpus:
     types: list[str]  # the distinct forms, in NFC
     ids: Ints  # per word, its type
     offsets: Ints  # the words of sentence s are offsets[s]:offsets[s + 1]
-    pos: "Annotation | None" = None  # for the taggers that take POS tags as an input
+    # By the field's name, labels that are known before tagging, such as the UPOS for a lemma.
+    tags: Mapping[str, "Annotation"] = field(default_factory=dict)
 
     @classmethod
     def of_forms(cls, forms: Sequence[str], offsets: Ints) -> Self:
@@ -74,11 +75,11 @@ class Corpus:
         for part in parts:
             ids.append(vocabulary.encode(part.types)[part.ids])
             lengths.append(part.lengths)
-            tags.append(part.pos)
-        pos = Annotation.join(list(filter(None, tags))) if tags and all(tags) else None
-        return cls(
-            vocabulary.strings, np.concatenate(ids), offsets_of(np.concatenate(lengths)), pos
-        )
+            tags.append(part.tags)
+        shared = [name for name in (tags[0] if tags else ()) if all(name in t for t in tags)]
+        joined = {name: Annotation.join([part[name] for part in tags]) for name in shared}
+        offsets = offsets_of(np.concatenate(lengths))
+        return cls(vocabulary.strings, np.concatenate(ids), offsets, joined)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -117,8 +118,22 @@ class Corpus:
         words = self.words_of(sentences)
         used, ids = np.unique(self.ids[words], return_inverse=True)
         lengths = self.offsets[sentences + 1] - self.offsets[sentences]
-        pos = self.pos and self.pos.at(words)
-        return Corpus(pick(self.types, used), ids.astype(np.int32), offsets_of(lengths), pos)
+        types, tags = pick(self.types, used), self.tags_at(words)
+        return Corpus(types, ids.astype(np.int32), offsets_of(lengths), tags)
+
+    def tags_at(self, words: Ints) -> dict[str, "Annotation"]:
+        return {name: annotation.at(words) for name, annotation in self.tags.items()}
+
+    def with_tags(self, name: str, annotation: "Annotation") -> Self:
+        """The same words, and the same `computed`, with one more field known."""
+        tagged = replace(self, tags={**self.tags, name: annotation})
+        vars(tagged)["computed"] = self.computed
+        return tagged
+
+    @cached_property
+    def computed(self) -> dict[object, Any]:
+        """What each network has made of these words, so that its heads need only one pass."""
+        return {}
 
     def sample_numbers(self, words: int, rng: np.random.Generator) -> Ints:
         """Random sentences that hold about so many words."""
@@ -145,7 +160,7 @@ class Corpus:
 class Annotation:
     """The labels of one field over the words of a corpus."""
 
-    labels: list[str]  # sorted
+    labels: list[str]  # distinct
     tags: Ints  # per word, an index into labels or UNKNOWN
 
     @classmethod
@@ -157,6 +172,8 @@ class Annotation:
 
     @classmethod
     def join(cls, parts: Sequence["Annotation"]) -> Self:
+        if parts and all(part.labels == parts[0].labels for part in parts):
+            return cls(parts[0].labels, np.concatenate([part.tags for part in parts]))
         labels = sorted({label for part in parts for label in part.labels})
         tags = [np.empty(0, np.int32), *(part.tags_in(labels) for part in parts)]
         return cls(labels, np.concatenate(tags))
@@ -171,6 +188,11 @@ class Annotation:
 
     def at(self, words: Ints | slice) -> "Annotation":
         return Annotation(self.labels, self.tags[words])
+
+    def filled_from(self, other: "Annotation") -> "Annotation":
+        """With the other's label wherever this has none."""
+        labels = sorted({*self.labels, *other.labels})
+        return Annotation(labels, np.where(self.known, self.tags_in(labels), other.tags_in(labels)))
 
     def renamed(self, rename: Callable[[str], str | None]) -> "Annotation":
         """With only the labels that then occur."""

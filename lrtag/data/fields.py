@@ -35,6 +35,16 @@ def tidy_label(label: str) -> str:
     return _PROPER_CASE.get(label.lower(), label)
 
 
+def sorted_features(bundle: str) -> str:
+    """FEATS in UD's order: by name, without regard to case, and each feature's values too."""
+    pairs = [item.strip().partition("=") for item in bundle.split("|") if item.strip()]
+    items = {
+        name.strip() + sign + ",".join(sorted(map(str.strip, values.split(",")), key=str.lower))
+        for name, sign, values in pairs
+    }
+    return "|".join(sorted(items, key=lambda item: (item.lower(), item))) or NOTHING
+
+
 def _has_key(item: str, key: str) -> bool:
     return item.partition("=")[0].strip().lower() == key.lower()
 
@@ -71,6 +81,15 @@ def is_unchecked(misc: str, name: str) -> bool:
     """Whether a word's MISC says that its label in the named field is a guess."""
     marks = {mark.strip() for mark in (misc_value(misc, UNCHECKED_KEY) or "").lower().split(",")}
     return "yes" in marks or name.lower() in marks
+
+
+@remembered
+def with_unchecked(misc: str, name: str) -> str:
+    """A word's MISC once its label in the named field is a guess."""
+    if is_unchecked(misc, name):
+        return misc
+    marks = filter(None, [misc_value(misc, UNCHECKED_KEY), name])
+    return with_misc_value(misc, UNCHECKED_KEY, ",".join(marks))
 
 
 @dataclass(frozen=True)

@@ -4,22 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lrtag.data.arrays import Ints, run_numbers
-from lrtag.data.corpus import Labelled
+from lrtag.data.arrays import Ints
 
 
 def dealt(count: int, shares: Sequence[float], rng: np.random.Generator) -> Ints:
     """For each of `count` sentences, its part; the parts' sizes follow their shares."""
     ends = np.rint(np.cumsum(shares) / sum(shares) * count)
     return rng.permutation(np.searchsorted(ends, np.arange(count), "right"))
-
-
-def fold_numbers(gold: Labelled, folds: int, rng: np.random.Generator) -> Ints:
-    """Per sentence, its fold. The sentences that have labels are spread evenly."""
-    numbers = np.zeros(len(gold.corpus), int)
-    labelled = np.unique(run_numbers(gold.corpus.offsets)[gold.annotation.known])
-    numbers[labelled] = dealt(len(labelled), [1] * folds, rng)
-    return numbers
 
 
 def nested(lengths: Ints, sizes: Sequence[int], rng: np.random.Generator) -> list[Ints]:

@@ -23,7 +23,7 @@ def smoothed_embedder(
     vectors: Floats,
     counts: Array | None,
     threads: int,
-    extra: Floats | None = None,
+    columns: Floats | None = None,
     centre: bool = True,
 ) -> Embedder:
     """These vectors and guesses for other words. Given counts, rare words lean on their guess."""
@@ -45,7 +45,7 @@ def smoothed_embedder(
     share = (_SPELLING_WORTH / (seen[:_MAX_WORDS] + _SPELLING_WORTH)).astype(np.float32)[:, None]
     vectors[:_MAX_WORDS] += share * (design @ table - vectors[:_MAX_WORDS])
     guesser = AffixGuesser(affixes, table.astype(np.float16))
-    return Embedder.of(words, vectors, guesser, mean=np.zeros_like(vectors[0]), extra=extra)
+    return Embedder.of(words, vectors, guesser, mean=np.zeros_like(vectors[0]), columns=columns)
 
 
 def _solve(design: Sparse, weights: Floats, targets: Floats) -> Floats:

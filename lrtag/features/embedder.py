@@ -8,7 +8,7 @@ import numpy as np
 
 from lrtag.data.arrays import Array, Floats, Ints, lookup, unit_rows
 from lrtag.data.corpus import Corpus
-from lrtag.features.extra_inputs import Hints
+from lrtag.features.extra_inputs import ExtraInputs
 from lrtag.features.mimick import Mimick
 from lrtag.features.spelling import Spelling
 from lrtag.features.tables import feature_rows, sum_rows
@@ -49,7 +49,7 @@ class Embedder:
     mean: Floats  # of the vectors before they were standardised
     guesser: Guesser | None = None
     scale: float = 1.0  # less for vectors from little text, so that a tagger leans on them less
-    hints: Hints = field(default_factory=Hints)
+    extra: ExtraInputs = field(default_factory=ExtraInputs)
 
     @classmethod
     def of(
@@ -59,13 +59,13 @@ class Embedder:
         guesser: Guesser | None = None,
         *,
         mean: Floats | None = None,
-        extra: Floats | None = None,
+        columns: Floats | None = None,
     ) -> Self:
         centre = vectors.mean(axis=0, dtype=np.float64).astype(np.float32) if mean is None else mean
         keys, rows = np.unique(Spelling(words).lookup_keys()[0], return_index=True)
         table = standardised(vectors[rows], centre)
-        if extra is not None:
-            table = np.hstack([table, extra[rows]])
+        if columns is not None:
+            table = np.hstack([table, columns[rows]])
         return cls(keys, table.astype(np.float16), centre, guesser)
 
     @classmethod
@@ -78,14 +78,14 @@ class Embedder:
 
     @property
     def width(self) -> int:
-        return self.dim + self.hints.width
+        return self.dim + self.extra.width
 
     def read(self, corpus: Corpus) -> tuple[Corpus, Spelling, Floats]:
-        """The corpus as Hints.read gives it, its types' spelling, and their vectors and hints."""
-        corpus, hints = self.hints.read(corpus)
+        """The corpus as ExtraInputs.read gives it, its types' spelling, and their whole inputs."""
+        corpus, extra = self.extra.read(corpus)
         spelling = Spelling(corpus.types)
         vectors = self.embed(spelling)
-        return corpus, spelling, np.hstack([vectors, hints]) if hints.shape[1] else vectors
+        return corpus, spelling, np.hstack([vectors, extra]) if extra.shape[1] else vectors
 
     def updated(self, words: Sequence[str], table: Floats) -> Self:
         """With these rows of the table, as they are, in place of any that the words had."""
@@ -115,7 +115,7 @@ class Embedder:
     def stored(self) -> Stored:
         arrays = {"keys": self.keys, "table": self.table, "mean": self.mean}
         header = {"words": len(self.keys), "dim": self.dim, "scale": self.scale}
-        stored = Stored("vectors", header, arrays).including("hints", self.hints.stored())
+        stored = Stored("vectors", header, arrays).including("hints", self.extra.stored())
         return stored.including("guesser", self.guesser.stored()) if self.guesser else stored
 
     @classmethod
@@ -125,5 +125,5 @@ class Embedder:
             part = stored.part("guesser")
             guesser = Mimick.restore(part) if part.kind == "mimick" else AffixGuesser(**part.arrays)
         keys, table, mean = (stored.arrays[name] for name in ("keys", "table", "mean"))
-        hints = Hints.restore(stored.part("hints"))
-        return cls(keys, table, mean, guesser, float(stored.header["scale"]), hints)
+        extra = ExtraInputs.restore(stored.part("hints"))
+        return cls(keys, table, mean, guesser, float(stored.header["scale"]), extra)

@@ -8,6 +8,7 @@ import numpy as np
 
 from lrtag.data.arrays import Array, Floats, Ints, lookup, pick, run_numbers
 from lrtag.data.corpus import Corpus, positions
+from lrtag.data.fields import POS
 from lrtag.data.tagsets import UD_TO_PETROV
 from lrtag.features.spelling import Spelling
 from lrtag.formats.model_file import Stored, cells
@@ -82,7 +83,9 @@ class Lexicon:
 
 
 @dataclass(frozen=True)
-class Hints:
+class ExtraInputs:
+    """Columns that follow a word's vector in a network's input."""
+
     lexicon: Lexicon | None = None
     pos: Sequence[str] = ()  # the POS tags that are an input, one-hot
 
@@ -94,14 +97,14 @@ class Hints:
     def width(self) -> int:
         return len(self.listed) + len(self.pos)
 
-    def trust(self, labels: Sequence[str]) -> Floats:
+    def starting_weights(self, labels: Sequence[str]) -> Floats:
         """(width, labels) weights to start from: a listed label counts for itself, also where the
         gold has few examples."""
         columns = np.append(positions(labels, self.listed), [-1] * len(self.pos))
         return (columns[:, None] == np.arange(len(labels))) * np.float32(_TRUST)
 
     def read(self, corpus: Corpus) -> tuple[Corpus, Floats]:
-        """The corpus with a type for each distinct form and hint, and each type's hints.
+        """The corpus with a type for each distinct form and input, and (types, width) inputs.
 
         A form may then be among the types twice, and work is still done once per type.
         """
@@ -118,10 +121,11 @@ class Hints:
         return refined, np.hstack([table[rows], one_hot]) * np.float32(_STRENGTH)
 
     def _tags(self, corpus: Corpus) -> Ints:
-        if corpus.pos is None:
+        pos = corpus.tags.get(POS.name)
+        if pos is None:
             return np.full(corpus.size, -1)
-        names = [tag if tag in self.pos else UD_TO_PETROV.get(tag, "") for tag in corpus.pos.labels]
-        return np.append(positions(self.pos, names), -1)[corpus.pos.tags]
+        names = [tag if tag in self.pos else UD_TO_PETROV.get(tag, "") for tag in pos.labels]
+        return np.append(positions(self.pos, names), -1)[pos.tags]
 
     def stored(self) -> Stored:
         stored = Stored("hints", {"pos": list(self.pos)})

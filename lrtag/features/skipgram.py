@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lrtag.data.arrays import Array, Floats, Ints, Sparse
-from lrtag.runtime import progress
 from lrtag.runtime.compiled import kernel
+from lrtag.runtime.run import Run
 from lrtag.runtime.threads import together
 
 _SHARDS = 4
@@ -48,9 +48,9 @@ def planned_draws(counts: Sparse, settings: SkipgramSettings) -> int:
     )
 
 
-def train_skipgram(counts: Sparse, settings: SkipgramSettings, seed: int, threads: int) -> Floats:
+def train_skipgram(counts: Sparse, settings: SkipgramSettings, run: Run) -> Floats:
     """A vector for each row of a (words, cues) table."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(run.seed)
     draws = planned_draws(counts, settings)
     rounds = max(10, draws // max(3_000_000, counts.nnz // 2))
     expected = counts.astype(np.float32).power(settings.flattening)
@@ -68,12 +68,12 @@ def train_skipgram(counts: Sparse, settings: SkipgramSettings, seed: int, thread
     del expected
     cue_vectors = _aligned_zeros(counts.shape[1], width)
 
-    for round_number in progress.steps("Learning word vectors", rounds):
+    for round_number in run.steps("Learning word vectors", rounds):
         # Negatives come from the block's own cues, so cues are dealt anew for each round.
         dealt, tables = _deal(noise, rng)
         seeds = rng.integers(1, 2**63, _SHARDS).tolist()
         jobs = [partial(_draw, *shard[:3], dealt, seeds[s]) for s, shard in enumerate(shards)]
-        pairs = together(jobs, threads)
+        pairs = together(jobs, run.threads)
         for turn in range(_SHARDS):
             rate = settings.rate * (1 - (round_number + (turn + 0.5) / _SHARDS) / rounds)
             updates = []
@@ -82,7 +82,7 @@ def train_skipgram(counts: Sparse, settings: SkipgramSettings, seed: int, thread
                 arrays = shard.vectors, cue_vectors, drawn[ends[block] : ends[block + 1]]
                 noisy = tables[block], settings.negatives
                 updates.append(partial(_update, *arrays, *noisy, rate, seeds[number] // (turn + 2)))
-            together(updates, threads)
+            together(updates, run.threads)
 
     result = np.empty((counts.shape[0], settings.dim), np.float32)
     for first, shard in enumerate(shards):

@@ -60,6 +60,13 @@ def _powers(base: int, count: int) -> Array:
     return np.full(count + 1, base, np.uint64).cumprod()
 
 
+def shifted(hashes: Array, places: Array) -> Array:
+    """What unsalted hashes add to the hash of a string in which so many letters precede them."""
+    powers = np.append(np.uint64(1), _powers(_BASE, int(places.max(initial=0))))
+    moved: Array = hashes * powers[places]
+    return moved
+
+
 class Hasher:
     """Polynomial hashes of any affix of words that each end in LF, by prefix sums."""
 

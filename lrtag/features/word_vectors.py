@@ -12,22 +12,23 @@ from lrtag.features.cues import CueText
 from lrtag.features.embedder import Embedder
 from lrtag.features.skipgram import SkipgramSettings, train_skipgram
 from lrtag.features.spelling import Spelling, normalised
+from lrtag.runtime.run import Run
 
 KINDS = ("prev-form", "next-form", "prev-affix", "next-affix", "prev-edge", "next-edge")
 _SKIPGRAM = SkipgramSettings(negatives=3, flattening=0.7, max_draws=25_000_000)
 _MAX_WORDS = 300_000
 
 
-def cue_embedder(text: Corpus, dim: int, seed: int, threads: int) -> Embedder:
+def cue_embedder(text: Corpus, dim: int, run: Run) -> Embedder:
     normal = normalised(text)
     counts = count_cues(CueText(normal), KINDS)
     rarest = np.sort(normal.counts())[-_MAX_WORDS] if len(normal.types) > _MAX_WORDS else 0
     counts, frequencies = counts.pruned(min_count=rarest + 1, min_cue_count=5)
     if len(counts.words) < 2:
         return Embedder.empty()
-    vectors = train_skipgram(counts.matrix, replace(_SKIPGRAM, dim=dim), seed, threads)
+    vectors = train_skipgram(counts.matrix, replace(_SKIPGRAM, dim=dim), run)
     casing = _casing(text, normal)[positions(normal.types, counts.words)]
-    return smoothed_embedder(counts.words, vectors, frequencies, threads, casing)
+    return smoothed_embedder(counts.words, vectors, frequencies, run.threads, casing)
 
 
 def _casing(text: Corpus, normal: Corpus) -> Floats:

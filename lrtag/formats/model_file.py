@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from lrtag.errors import DataError
 from lrtag.formats.streams import Source
 from lrtag.version import VERSION
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _KEY = "lrtag"  # a single metadata key, because safetensors orders several at random
 
 
@@ -45,7 +46,7 @@ class Stored:
 
     def made_from(self, inputs: Sequence[Source], **settings: Any) -> "Stored":
         """With a record of the files read, without their folders, and of the settings used."""
-        files = [{"file": s.name.rpartition("/")[2], "sha256": s.checksum} for s in inputs]
+        files = [{"file": PurePath(s.name).name, "sha256": s.checksum} for s in inputs]
         settings = {**self.header.get("settings", {}), **settings}
         header = {**self.header, "inputs": files, "settings": settings}
         return Stored(self.kind, header, self.arrays)

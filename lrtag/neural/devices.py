@@ -5,17 +5,18 @@ from torch import Tensor
 
 from lrtag.data.arrays import Array
 from lrtag.errors import UsageError
-from lrtag.runtime import threads
+from lrtag.runtime.run import Run
 
 
-def device(large_model: bool = False) -> torch.device:
+def device(run: Run, large_model: bool = False) -> torch.device:
     """`auto` takes a GPU only for a pretrained encoder: lrtag's own networks are too small."""
-    if threads.device == "cuda" and not torch.cuda.is_available():
+    if run.device == "cuda" and not torch.cuda.is_available():
         raise UsageError("--device cuda: this torch sees no CUDA device. Use --device cpu.")
-    if threads.device != "auto":
-        return torch.device(threads.device)
+    if run.device != "auto":
+        return torch.device(run.device)
     return torch.device("cuda" if large_model and torch.cuda.is_available() else "cpu")
 
 
 def tensor(array: Array) -> Tensor:
-    return torch.from_numpy(array).to(device())
+    """On the device that `optimise` trains on when called from a loss, and otherwise on the CPU."""
+    return torch.as_tensor(array)

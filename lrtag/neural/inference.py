@@ -62,9 +62,12 @@ class _Recurrent(ABC):
     _project: Linear  # to (..., directions, rows, hidden)
     _readout: Floats  # (directions, hidden, outputs)
 
-    def each_item(self, inputs: Floats, ids: Ints, offsets: Ints) -> Floats:
-        """The readout at each item of the sequences `inputs[ids]`."""
-        result = np.zeros((len(ids), self._readout.shape[-1]), np.float32)
+    def each_item(
+        self, inputs: Floats, ids: Ints, offsets: Ints, added: Floats | None = None
+    ) -> Floats:
+        """(items, outputs): the readout along the sequences `inputs[ids]`, plus `added[ids]`."""
+        shape = len(ids), self._readout.shape[-1]
+        result = np.zeros(shape, np.float32) if added is None else added.take(ids, axis=0)
         for _, places, states in self._run(inputs, ids, offsets):
             for where, values in zip(places, states @ self._readout, strict=True):
                 result[where] += values

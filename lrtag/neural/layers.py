@@ -93,6 +93,16 @@ def inherit_labels(
             output.bias[labels.index(label)] = float(bias[old])
 
 
+def soft_cross_entropy(scores: Tensor, tags: Ints, weights: Floats, smoothing: float) -> Tensor:
+    """The summed loss of (words, labels) scores against (words, k) labels with weights."""
+    logs = nn.functional.log_softmax(scores, dim=-1)
+    own = (logs.gather(-1, tensor(tags.astype(np.int64))) * tensor(weights)).sum()
+    if not smoothing:
+        return -own
+    spread = logs.mean(dim=-1) @ tensor(weights.sum(axis=-1))
+    return -((1 - smoothing) * own + smoothing * spread)
+
+
 def weights_of(network: nn.Module) -> Weights:
     return {name: value.numpy(force=True).copy() for name, value in network.state_dict().items()}
 

@@ -10,7 +10,7 @@ from lrtag.data.corpus import Corpus
 from lrtag.errors import DataError
 from lrtag.neural.devices import device
 from lrtag.neural.training import serial_torch
-from lrtag.runtime import progress
+from lrtag.runtime.run import Run
 from lrtag.runtime.threads import ordered_map
 
 _DEPTH = 1 / 2  # the upper layers serve the pretraining task more than syntax
@@ -20,19 +20,16 @@ _MAX_WINDOW = 256
 _BATCH = 768  # pieces
 
 
-class PretrainedEncoder:
-    def __init__(self, name: str, threads: int) -> None:
+class Transformer:
+    def __init__(self, name: str, run: Run) -> None:
         """`name` is a Hugging Face model or a folder. Only safetensors are read, and no code."""
         import transformers
 
         library: Any = transformers
         library.logging.set_verbosity_error()
         library.logging.disable_progress_bar()
-        self._threads, self._device, safe = (
-            threads,
-            device(large_model=True),
-            {"trust_remote_code": False},
-        )
+        self._run, self._device = run, device(run, large_model=True)
+        safe = {"trust_remote_code": False}
         try:
             config = library.AutoConfig.from_pretrained(name, **safe)
             config.num_hidden_layers = max(1, round(_DEPTH * config.num_hidden_layers))
@@ -84,8 +81,10 @@ class PretrainedEncoder:
                 )
 
         with serial_torch():
-            done = ordered_map(encode, groups, self._threads if self._device.type == "cpu" else 1)
-            for _ in progress.steps(f"Encoding {corpus.size:,} words", len(groups)):
+            done = ordered_map(
+                encode, groups, self._run.threads if self._device.type == "cpu" else 1
+            )
+            for _ in self._run.steps(f"Encoding {corpus.size:,} words", len(groups)):
                 next(done)
         return result
 

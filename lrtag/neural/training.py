@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,7 @@ from torch.optim.adamw import adamw
 
 from lrtag.neural.devices import device
 from lrtag.neural.layers import Weights, load_weights, weights_of
-from lrtag.runtime import progress
+from lrtag.runtime.run import Run
 from lrtag.runtime.threads import stop_if_abandoned
 
 Loss = Callable[[np.random.Generator], Tensor]
@@ -51,21 +51,24 @@ def optimise(
     *,
     name: str,
     rng: np.random.Generator,
-    threads: int,
+    run: Run,
     validation: Validation | None = None,
 ) -> None:
     """`loss` draws a batch with the generator given, and returns its loss."""
-    network.to(device())
+    place, threads = device(run), run.threads
+    network.to(place)
     parameters: list[Tensor] = [p for p in network.parameters() if p.requires_grad]
     update = _Update(parameters, schedule)
     first, *others = rng.spawn(schedule.shards)
     best: tuple[float, int, Weights] | None = None
 
     def gradients(shard: np.random.Generator) -> list[Tensor]:
-        return list(torch.autograd.grad(loss(shard), parameters, materialize_grads=True))
+        with nullcontext() if place.type == "cpu" else place:
+            value = loss(shard)
+        return list(torch.autograd.grad(value, parameters, materialize_grads=True))
 
     with serial_torch(), ThreadPoolExecutor(max(1, threads - 1), initializer=_flush) as pool:
-        for step in progress.steps(name, schedule.steps):
+        for step in run.steps(name, schedule.steps):
             stop_if_abandoned()
             rest = pool.map(gradients, others) if threads > 1 else map(gradients, others)
             total = gradients(first)

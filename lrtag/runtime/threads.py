@@ -17,7 +17,6 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MAX_PROCESSES = 8  # more would outrun the one that reads and writes
-device = "auto"  # where torch works; the command line sets it, like the number of threads
 
 _worker = threading.local()
 

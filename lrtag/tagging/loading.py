@@ -1,81 +1,73 @@
-"""From a model file to a tagger of the right kind, with all that goes with it."""
+"""From a model file to a model that can tag."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from importlib import import_module
-from typing import Self
 
 from lrtag.data.corpus import Corpus
+from lrtag.data.fields import Field
 from lrtag.errors import DataError, quoted
+from lrtag.features.embedder import Embedder
+from lrtag.features.extra_inputs import ExtraInputs
 from lrtag.formats import model_file
-from lrtag.formats.documents import Document
-from lrtag.formats.model_file import Stored
+from lrtag.formats.model_file import Stored, cells
 from lrtag.formats.streams import Source
-from lrtag.model.tagger import StorableTagger, annotate
-from lrtag.papers.zennaki2016.elman import ElmanTagger
+from lrtag.model import pipeline
+from lrtag.model.backbone import Backbone
+from lrtag.model.migration import upgraded
+from lrtag.model.network import Network
+from lrtag.model.pipeline import Pipeline
+from lrtag.model.tagger import Component, Tagger
 from lrtag.segment.tokenizer import Tokenizer
 
-# Imported on use: only some kinds need numba.
+# Each kind of component, imported on use: only some of them need numba.
 _CLASSES = {
-    "bilstm": ("model.network", "BilstmTagger"),
+    "bilstm": ("model.network", "Network"),
     "elman": ("papers.zennaki2016.elman", "ElmanTagger"),
     "lample": ("papers.magistry2018.lample", "LampleTagger"),
+    "lemmatizer": ("model.lemmas.lemmatizer", "Lemmatizer"),
     "maxent": ("papers.magistry2018.maxent", "MaxentTagger"),
     "tnt": ("papers.zennaki2016.tnt", "TntTagger"),
 }
 
 
-@dataclass(frozen=True)
-class Pipeline:
-    """What one model file holds."""
-
-    tagger: StorableTagger
-    tokenizer: Tokenizer = field(default_factory=Tokenizer)
-    pos_tagger: StorableTagger | None = None  # supplies the POS tags that `tagger` takes
-
-    def for_language(self, language: str | None) -> Self:
-        if isinstance(self.tagger, ElmanTagger):
-            return replace(self, tagger=self.tagger.for_language(language))
-        return self
-
-    def with_pos(self, corpus: Corpus, threads: int = 1) -> Corpus:
-        """The text with the POS tags that the model supplies for itself, if it does."""
-        if not self.pos_tagger:
-            return corpus
-        return replace(corpus, pos=annotate(self.pos_tagger, corpus, threads))
-
-    def prepared(self, document: Document) -> Corpus:
-        """The document's words, with any input that the tagger needs."""
-        if self.tagger.takes_pos and not self.pos_tagger:
-            return replace(document.corpus, pos=document.pos_input())
-        return self.with_pos(document.corpus)
-
-    def stored(self) -> Stored:
-        stored = self.tagger.stored().including("tokenizer", self.tokenizer.stored())
-        return (
-            stored.including("pos_tagger", self.pos_tagger.stored()) if self.pos_tagger else stored
-        )
-
-    @classmethod
-    def restore(cls, stored: Stored, file: str) -> Self:
-        with model_file.damage_reported(file):
-            tagger, has_pos = _tagger(stored, file), "pos_tagger" in stored.header
-            pos_tagger = _tagger(stored.part("pos_tagger"), file) if has_pos else None
-            return cls(tagger, Tokenizer.restore(stored.part("tokenizer")), pos_tagger)
-
-    @classmethod
-    def read(cls, source: Source, language: str | None = None) -> Self:
-        return cls.restore(model_file.read(source), source.name).for_language(language)
+def read_stored(source: Source) -> Stored:
+    """A tagger's file, in the present format whatever its own version."""
+    with model_file.damage_reported(source.name):
+        stored = upgraded(model_file.read(source))
+    if stored.kind != pipeline.KIND:
+        message = f"this model is of kind {quoted(stored.kind)}, which is not a tagger."
+        raise DataError(message, source.name)
+    return stored
 
 
-def _tagger(stored: Stored, file: str) -> StorableTagger:
-    if stored.kind not in _CLASSES:
-        raise DataError(
-            f"this model is of kind {quoted(stored.kind)}, which is not a tagger.", file
-        )
+def read_model(source: Source, language: str | None = None) -> Pipeline:
+    """`language` chooses among those of a model from `train-rnn`."""
+    return restore(read_stored(source), source.name).for_language(language)
+
+
+def restore(stored: Stored, file: str) -> Pipeline:
+    with model_file.damage_reported(file):
+        header = stored.header
+        parts = [_component(stored.part(f"component{n}")) for n in range(header["components"])]
+        fields, fills = (tuple(map(Field, cells(header[key]))) for key in ("fields", "fills"))
+        model = Pipeline(parts, fields, Tokenizer.restore(stored.part("tokenizer")), fills)
+        if not fields or not {*fields, *fills} <= {head.field for head in model.heads}:
+            raise ValueError("a field has no head")
+        if "pretrained" not in header:
+            return model
+        shared = [part.backbone.embedder for part in parts if isinstance(part, Network)]
+        embedder = shared[0] if shared else Embedder.restore(stored.part("vectors"))
+        embedder = replace(embedder, extra=ExtraInputs())
+        return replace(model, pretrained=Backbone.restore(stored.part("pretrained"), embedder))
+
+
+def _component(stored: Stored) -> Component:
     module, name = _CLASSES[stored.kind]
-    tagger: StorableTagger = getattr(import_module(f"lrtag.{module}"), name).restore(stored)
+    component: Component = getattr(import_module(f"lrtag.{module}"), name).restore(stored)
     # Arrays that do not fit together show now, and not halfway through the output.
-    if tagger.predict(Corpus.of_sentences([["a"]])).probabilities.size != len(tagger.labels):
-        raise ValueError("labels and weights differ in number")
-    model_file.cells([tagger.field.name, *model_file.cells(tagger.labels)])
-    return tagger
+    word = Corpus.of_sentences([["a"]])
+    for head in component.heads:
+        cells([head.field.name, *cells(head.guess(word, confidence=True).annotation.labels)])
+        if isinstance(head, Tagger) and head.predict(word).probabilities.size != len(head.labels):
+            raise ValueError("labels and weights differ in number")
+    return component

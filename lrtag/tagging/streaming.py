@@ -4,68 +4,30 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
-from typing import Any, NamedTuple
+from itertools import islice, repeat
+from typing import Any
 
 import numpy as np
 
-from lrtag.data.arrays import pick
-from lrtag.data.corpus import Annotation, Corpus
-from lrtag.data.fields import POS
-from lrtag.data.sentences import Sentences
-from lrtag.errors import UsageError
+from lrtag.data.arrays import run_numbers
+from lrtag.data.corpus import UNKNOWN, Annotation, Corpus
+from lrtag.data.fields import FEATS_FIELD, NOTHING, POS, Field, with_unchecked
+from lrtag.data.sentences import MISC, Sentences
 from lrtag.formats import conllu, documents, text
 from lrtag.formats.streams import Source, rereadable
-from lrtag.model.combination import Combination
-from lrtag.model.tagger import Tagger, annotate, decode
-from lrtag.papers.zennaki2016.elman import ElmanTagger
+from lrtag.model.pipeline import Pipeline
+from lrtag.model.tagger import run_heads
 from lrtag.runtime.progress import log
 from lrtag.runtime.threads import forked_map, serial_blas
-from lrtag.tagging.loading import Pipeline
-
-
-class Step(NamedTuple):
-    tagger: Tagger
-    fill: bool  # keep the labels that are already there
-
-
-def steps_for(
-    models: Sequence[Pipeline],
-    weights: Sequence[float] = (),
-    dev: Source | None = None,
-    fill: bool = False,
-) -> list[Step]:
-    """A step for each field, with POS first because other taggers may take it as an input."""
-    if weights and (len(weights) != len(models) or not all(0 < w < 1e30 for w in weights)):
-        raise UsageError("Give one positive --weight for each -m, in the same order.")
-    fields = sorted(dict.fromkeys(model.tagger.field for model in models), key=POS.__ne__)
-    if dev and (weights or len(fields) == len(models)):
-        raise UsageError("--dev fits the weights of several models for a field: give no --weight.")
-    helpers = [model.pos_tagger for model in models if model.pos_tagger and POS not in fields]
-    steps = [Step(helper, fill=True) for helper in helpers[:1]]
-    held_out = dev and documents.load(dev, [*fields, POS])
-    for field in fields:
-        group = [number for number, model in enumerate(models) if model.tagger.field == field]
-        members = [models[number].tagger for number in group]
-        shares = [weights[number] for number in group] if weights else None
-        tagger = Combination(members, shares) if len(members) > 1 else members[0]
-        if held_out and isinstance(tagger, Combination):
-            gold = held_out.labelled(field)
-            if tagger.takes_pos and steps and steps[0].tagger.field == POS:
-                pos = annotate(steps[0].tagger, gold.corpus)
-                gold = replace(gold, corpus=replace(gold.corpus, pos=pos))
-            elif tagger.takes_pos:
-                gold = replace(gold, corpus=replace(gold.corpus, pos=held_out.pos_input()))
-            tagger = tagger.fitted(gold)
-            shown = " ".join(f"--weight {weight:.3g}" for weight in tagger.weights)
-            log.info("Fitted for %s: %s", field.name, shown)
-        steps.append(Step(tagger, fill))
-    return steps
+from lrtag.tagging.loading import read_model
+from lrtag.tagging.steps import Step
 
 
 def read_models(files: Sequence[Source], language: str | None) -> list[Pipeline]:
-    models = [Pipeline.read(file, language) for file in files]
-    if language and not any(isinstance(model.tagger, ElmanTagger) for model in models):
+    models = [read_model(file, language) for file in files]
+    if language and not any(
+        hasattr(part, "languages") for model in models for part in model.components
+    ):
         log.info("--lang has no effect: each of these models is for one language.")
     return models
 
@@ -86,34 +48,62 @@ def _transposed(table: Mapping[str, str], word: str) -> str:
     return partner[0].upper() + partner[1:] if word[0].isupper() else partner
 
 
+def _labels_given(sentences: Sentences, field: Field) -> Annotation:
+    """The labels that the input has. Where "nothing" is a label, a sentence that has no other
+    label counts as not annotated, and so does a word with neither UPOS nor FEATS."""
+    given = Annotation.of_values(field.read(sentences))
+    if not field.has_catch_all:
+        return given
+    is_empty, owners = given.tags_in([NOTHING]) == 0, run_numbers(sentences.offsets)
+    is_gap = np.bincount(owners, given.known & ~is_empty)[owners] == 0
+    if field == FEATS_FIELD and any(pos := POS.read(sentences)):
+        is_gap |= is_empty & np.array([tag is None for tag in pos])
+    return Annotation(given.labels, np.where(is_gap, UNKNOWN, given.tags))
+
+
 @dataclass(frozen=True)
 class Tagging:
     steps: Sequence[Step]
     confidence: bool = False
     transposition: Mapping[str, str] | None = None  # words to swap before tagging
+    unchecked: bool = False  # mark the labels written as guesses
+
+    @property
+    def fields(self) -> list[Field]:
+        """Those that it writes."""
+        return [step.head.field for step in self.steps if step.writes]
 
     def apply(self, sentences: Sentences) -> Sentences:
         corpus = Corpus.of_forms(sentences.forms, sentences.offsets)
         if self.transposition:
             corpus = corpus.mapped(partial(_transposed, self.transposition))
-        for tagger, fill in self.steps:
-            wanted = None
-            if fill:
-                wanted = np.array([label is None for label in tagger.field.read(sentences)])
-                if not wanted.any():
-                    continue
-            if tagger.takes_pos:
-                corpus = replace(corpus, pos=Annotation.of_values(POS.read(sentences)))
-                if not (corpus.pos and corpus.pos.labels):
-                    raise documents.lacks_pos(sentences.file)
-            if self.confidence:
-                tags, confidences = decode(tagger, corpus)
-                tagged = tagger.field.write(sentences, pick(tagger.labels, tags))
-                tagged = tagger.field.write_confidence(tagged, confidences)
-            else:
-                tagged = tagger.field.write(sentences, annotate(tagger, corpus).values())
-            sentences = tagged if wanted is None else sentences.where(wanted, tagged)
+        corpus = replace(corpus, tags=self._known_before(sentences))
+        guesses = run_heads([step.head for step in self.steps], corpus, 1, self.confidence)
+        for field in self.fields:
+            annotation, confidences = guesses[field]
+            tagged = field.write(sentences, annotation.values())
+            if confidences is not None:
+                tagged = field.write_confidence(tagged, confidences)
+            if self.unchecked:
+                marked = map(with_unchecked, tagged.columns[MISC], repeat(field.name))
+                tagged = tagged.with_column(MISC, list(marked))
+            given = corpus.tags.get(field.name)
+            sentences = sentences.where(~given.known, tagged) if given else tagged
         return sentences
+
+    def _known_before(self, sentences: Sentences) -> dict[str, Annotation]:
+        """The input's labels that stay, in the fields that some head takes into account."""
+        own = {step.head.field for step in self.steps}
+        others = {field for step in self.steps for field in step.head.heeds} - own
+        kept = [step.head.field for step in self.steps if step.keeps]
+        known = {
+            f.name: _labels_given(sentences, f)
+            for f in [*kept, *(f.with_guesses() for f in others)]
+        }
+        needs_pos = POS in others and any(step.head.needs for step in self.steps)
+        if needs_pos and not known[POS.name].labels:
+            raise documents.lacks_pos(sentences.file)
+        return {name: given for name, given in known.items() if given.known.any()}
 
     def render(
         self, source: Source, reader: text.Reader, threads: int, shard: tuple[int, int] = (1, 1)
@@ -132,7 +122,7 @@ class Tagging:
         self, source: Source, reader: text.Reader, threads: int, start: float, stop: float
     ) -> Iterator[bytes]:
         """From `start` to `stop`, counted in pieces of the file and fractions of a piece."""
-        pieces, parse = documents.reading(source, reader, self.steps[-1].tagger.field)
+        pieces, parse = documents.reading(source, reader, self.fields[-1])
 
         def work(numbered: tuple[int, Any]) -> bytes:
             number, sentences = numbered[0], parse(numbered[1])

@@ -1,126 +1,113 @@
-"""The main job: the best tagger from whatever the user has."""
+"""The main job: the best model from whatever the user has."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from lrtag.data.choices import CLOSED_CLASSES, Recipe
 from lrtag.data.corpus import Corpus
-from lrtag.data.fields import POS, SUPERSENSE, Field
-from lrtag.errors import UsageError, require_extra
-from lrtag.features.extra_inputs import Lexicon
-from lrtag.formats import documents
-from lrtag.formats.documents import Document
-from lrtag.formats.streams import Source
-from lrtag.runtime.threads import serial_blas
-from lrtag.segment.tokenizer import Tokenizer
-from lrtag.tagging.loading import Pipeline
-from lrtag.training.built import Built
-from lrtag.training.gold import merged
+from lrtag.data.datasets import Dataset
+from lrtag.data.fields import LEMMA_FIELD, NOTHING, POS, SUPERSENSE, WORD_COLUMNS, Field
+from lrtag.features.extra_inputs import ExtraInputs, Lexicon
+from lrtag.model.backbone import Backbone
+from lrtag.model.network import Network
+from lrtag.model.pipeline import Pipeline
+from lrtag.model.tagger import Component
+from lrtag.runtime.run import Run
+from lrtag.training.pretraining import pretrained
+from lrtag.training.rebuilding import Rebuilding
+from lrtag.training.self_training import Gold
+from lrtag.training.supervision import Course, Supervision, WordList
 
-if TYPE_CHECKING:
-    from lrtag.training.translation import Translation
+# A doubtful word is likelier to have some class than any one class. This weight on the catch-all
+# finds more nouns, and leaves F1 on held-out SemCor as it is.
+_CATCH_ALL = 0.4
 
 
 @dataclass(frozen=True)
-class Resources:
-    gold: Sequence[Source] = ()
-    raw: Sequence[Source] = ()
-    sources: Sequence[Source] = ()
-    target: Source | None = None
-    lexicon: Source | None = None
+class Materials:
+    raw: Corpus
+    gold: Gold | None = None
+    borrowed: Sequence[Supervision] = ()  # from other languages, the least trustworthy first
+    borrowed_text: Sequence[Corpus] = ()  # what those have in this language, such as a translation
+    lexicon: Lexicon | None = None
+    headwords: Sequence[str] = field(default=(), repr=False)  # the lexicon's words
 
     @property
-    def files(self) -> list[Source]:
-        return [*self.gold, *self.raw, *self.sources, *filter(None, [self.target, self.lexicon])]
+    def sources(self) -> list[Supervision]:
+        """In the order in which a network learns from them."""
+        listed = [WordList(self.lexicon)] if self.lexicon else []
+        return [*listed, *self.borrowed, *([self.gold] if self.gold else [])]
+
+    def has(self, field: Field) -> bool:
+        return any(source.has(field) for source in self.sources)
+
+    def in_gold(self, field: Field) -> bool:
+        return self.gold is not None and self.gold.has(field)
 
 
-@dataclass(frozen=True)
-class Building:
-    field: Field
-    seed: int
-    threads: int
-    recipe: Recipe = "default"
-    closed_classes: Collection[str] = CLOSED_CLASSES
-    encoder: str | None = None  # a pretrained model, as a teacher
+def build(
+    materials: Materials,
+    fields: Sequence[Field],
+    run: Run,
+    backbone: Backbone | None = None,
+    old: Pipeline | None = None,
+) -> Pipeline:
+    """A model for the fields, without a tokeniser.
 
-
-def build(given: Resources, how: Building) -> Built:
-    _check_usage(given, how)
-    fields = list(dict.fromkeys([how.field, POS]))
-    annotated = [documents.load(source, fields) for source in given.gold]
-    gold = {how.field: merged(annotated, how.field)} if annotated else {}
-    if how.field == SUPERSENSE and (with_pos := [doc for doc in annotated if doc.has(POS)]):
-        gold[POS] = merged(with_pos, POS)
-    tokenizer = Tokenizer.learn(annotated)
-    lexicon = Lexicon.read(given.lexicon)
-    sources = [documents.load(source, fields) for source in given.sources]
-    for source in sources:  # beside gold, any source helps with its POS tags
-        source.labelled(POS if annotated and source.has(POS) else how.field)
-    target = documents.load(given.target, (), tokenizer.reader()) if given.target else None
-    if target and not annotated:
-        tokenizer = Tokenizer.learn([target])
-    raw = read_raw(given.raw, tokenizer, how.recipe)
-
-    # The recipes are imported once the input is known to be sound: torch takes a while to load.
-    with serial_blas():
-        if how.recipe == "mse":
-            from lrtag.papers.magistry2018.two_pass import TwoPasses
-
-            passes = TwoPasses(raw, how.closed_classes, how.seed, how.threads)
-            pipeline = Pipeline(passes.train(gold[how.field], how.field))
-        else:
-            from lrtag.training.default import Materials, train_pipeline
-
-            translation = _aligned(sources, target, how.threads) if target else None
-            pipeline = train_pipeline(Materials(gold, raw, translation, lexicon), how)
-    settings: dict[str, object] = {"recipe": how.recipe, "seed": how.seed}
-    if how.encoder:
-        settings["encoder"] = how.encoder.rstrip("/").rpartition("/")[2]
-    model = replace(pipeline, tokenizer=tokenizer).stored().made_from(given.files, **settings)
-    words = {"annotated": int(gold[how.field].annotation.known.sum()) if gold else 0}
-    words |= {"translated": target.corpus.size} if target else {}
-    return Built(model, words | {"raw": raw.size})
-
-
-def _check_usage(given: Resources, how: Building) -> None:
-    if bool(given.sources) != bool(given.target):
-        raise UsageError("--source is an annotated text and --target its translation: give both.")
-    if not (given.gold or given.sources):
-        raise UsageError(
-            "Give annotation with --gold, or a translation with --source and --target."
-        )
-    if how.recipe == "mse" and (given.sources or given.lexicon or how.encoder or not given.raw):
-        raise UsageError("--recipe mse takes --gold and --raw, and nothing else.")
-    if how.encoder and not (given.gold and (given.raw or given.target)):
-        raise UsageError("--encoder learns from --gold and teaches through --raw text: give both.")
-    if how.encoder:
-        require_extra("encoder", "transformers")
-
-
-def _aligned(sources: Sequence[Document], target: Document, threads: int) -> "Translation":
-    from lrtag.training.translation import Translation
-
-    return Translation.aligned(sources, target, threads)
-
-
-def read_raw(files: Sequence[Source], tokenizer: Tokenizer, recipe: str) -> Corpus:
-    """The text as the gold would have split it.
-
-    Every eighth sentence keeps its contractions, so that the tagger also knows them whole. The
-    published recipe takes the tokens as they are.
+    A `backbone` saves the pretraining. The networks of an `old` model need only fine-tuning.
     """
-    parts = []
-    for file in files:
-        document = documents.load(file, reader=tokenizer.reader("prose"))
-        words, tokens = document.corpus, document.tokens()[0]
-        if recipe == "mse" and document.from_text:
-            parts.append(tokens)
-        elif recipe == "mse" or not document.ranges:
-            parts.append(words)
-        else:
-            whole = np.arange(len(words)) % 8 == 7
-            parts += [words.take(np.flatnonzero(~whole)), tokens.take(np.flatnonzero(whole))]
-    return Corpus.join(parts)
+    gold = materials.gold.data if materials.gold else Dataset(Corpus.join([]), {})
+    text = Corpus.join([gold.corpus, *materials.borrowed_text, materials.raw])
+    backbone = backbone or pretrained(gold.corpus, text, fields, run)
+    rebuilding = Rebuilding(old, gold) if old and not materials.borrowed else None
+
+    networks: list[Network] = []
+    for stage in _stages(fields, materials):
+        pos = [network.head(POS) for network in networks if POS in network.outputs]
+        inputs = pos if stage == (SUPERSENSE,) else []
+        course = Course(stage, text, materials.raw, materials.in_gold(stage[0]), run, inputs)
+        network = rebuilding.fine_tuned(course, materials.lexicon) if rebuilding else None
+        networks.append(network or _taught(backbone, materials.sources, course))
+    components: list[Component] = [*map(_finished, networks)]
+    if LEMMA_FIELD in fields:
+        from lrtag.training.lemmas import train_lemmatizer
+
+        earlier = old.head(LEMMA_FIELD) if old and LEMMA_FIELD in old.fields else None
+        components.append(train_lemmatizer(gold, text, materials.headwords, earlier))
+
+    # Supersenses mean little without the UPOS tags that they were chosen for.
+    fills = (POS,) if SUPERSENSE in fields and POS not in fields and materials.has(POS) else ()
+    return Pipeline(components, tuple(fields), fills=fills, pretrained=backbone)
+
+
+def _stages(fields: Sequence[Field], materials: Materials) -> list[tuple[Field, ...]]:
+    """The fields of each network, in the order of training.
+
+    Those of the gold share one network, and so learn from each other. Supersenses have their own,
+    which takes UPOS as an input. Lemmas are helped by each other column that the gold has.
+    """
+    wanted = set(fields)
+    if LEMMA_FIELD in fields:
+        wanted |= set(filter(materials.in_gold, WORD_COLUMNS))
+    if SUPERSENSE in fields and materials.has(POS):
+        wanted.add(POS)
+    ordered = [f for f in dict.fromkeys([*WORD_COLUMNS, *fields]) if f in wanted and not f.is_open]
+    shared = tuple(f for f in ordered if materials.in_gold(f) and f != SUPERSENSE)
+    stages = [shared, *((field,) for field in ordered if field not in shared)]
+    return sorted(filter(None, stages), key=lambda stage: POS not in stage)
+
+
+def _taught(backbone: Backbone, sources: Sequence[Supervision], course: Course) -> Network:
+    pos_tags = [tag for head in course.inputs for tag in head.labels]
+    network = Network(backbone.with_extra_inputs(ExtraInputs(pos=pos_tags)))
+    for source in sources:
+        network = source.teach(network, course)
+    return network
+
+
+def _finished(network: Network) -> Network:
+    if SUPERSENSE not in network.outputs:
+        return network.with_new_bundles()
+    labels = np.array(network.outputs[SUPERSENSE].codec.labels)
+    return network.reweighted(SUPERSENSE, np.where(labels == NOTHING, _CATCH_ALL, 1))

@@ -1,20 +1,30 @@
 """Gold files as one corpus."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from lrtag.data.arrays import Ints, offsets_of
-from lrtag.data.corpus import UNKNOWN, Annotation, Corpus, Labelled
-from lrtag.data.fields import POS, Field
+from lrtag.data.arrays import Bools, Ints, offsets_of, run_numbers
+from lrtag.data.corpus import UNKNOWN, Annotation, Corpus
+from lrtag.data.datasets import Dataset
+from lrtag.data.fields import (
+    FEATS_FIELD,
+    LEMMA_FIELD,
+    NOTHING,
+    POS,
+    WORD_COLUMNS,
+    Field,
+    sorted_features,
+)
 from lrtag.data.sentences import FEATS
 from lrtag.data.tagsets import UD_TAGS
 from lrtag.errors import quoted
 from lrtag.formats.documents import Document
 from lrtag.runtime.progress import log
 
+_CHANCE_OF_NO_FEATURES = 0.05
 _NAMED = 5  # of the slips, and of the conflicts
 
 
@@ -43,25 +53,78 @@ def misspelt(annotation: Annotation, field: Field) -> dict[str, str]:
     return found
 
 
-def merged(documents: Sequence[Document], field: Field) -> Labelled:
+def columns_in(documents: Sequence[Document]) -> list[Field]:
+    """Those of UPOS, XPOS, FEATS and LEMMA that some document has."""
+    return [field for field in WORD_COLUMNS if any(doc.has(field) for doc in documents)]
+
+
+def with_helpers(fields: Sequence[Field], documents: Sequence[Document]) -> list[Field]:
+    """Those of the fields that the documents have, and the other columns that help to learn them:
+    UPOS as an input or a constraint, and all of them for lemmas."""
+    helpers = WORD_COLUMNS if LEMMA_FIELD in fields else (POS,)
+    return [f for f in dict.fromkeys([*fields, *helpers]) if any(d.has(f) for d in documents)]
+
+
+def merged(documents: Sequence[Document], fields: Sequence[Field]) -> Dataset:
     """Copies of a sentence become one, with all their labels. Of two labels the later counts."""
-    whole = Labelled.join([document.labelled(field) for document in documents])
-    corpus, labels, tags = whole.corpus, whole.annotation.labels, whole.annotation.tags
+    corpus = Corpus.join(document.corpus for document in documents)
     starts = offsets_of([document.corpus.size for document in documents])
 
-    def named(word: int) -> str:
+    def place(word: int) -> str:
         number = int(np.searchsorted(starts, word, "right")) - 1
-        line = documents[number].lines[word - starts[number]]
-        return f"{quoted(labels[tags[word]])} in {documents[number].file}, line {line}"
+        return f"{documents[number].file}, line {documents[number].lines[word - starts[number]]}"
 
-    for label, meant in list(misspelt(whole.annotation, field).items())[:_NAMED]:
-        first = int(np.argmax(tags == labels.index(label)))
-        log.warning(
-            "%s is learned as a label of its own. Is it a slip for %s?", named(first), meant
-        )
-    originals = first_copies(corpus)
-    if len(np.unique(originals)) == len(corpus):
-        return whole
+    originals, annotations = first_copies(corpus), {}
+    for field in fields:
+        annotation = Annotation.join([_annotation(document, field) for document in documents])
+        _report_slips(annotation, field, place)
+        annotations[field] = _latest(annotation, corpus, originals, place)
+    whole, kept = Dataset.of(corpus, annotations), np.unique(originals)
+    return whole if len(kept) == len(corpus) else whole.take(kept)
+
+
+def _annotation(document: Document, field: Field) -> Annotation:
+    if not document.has(field):
+        return Annotation([], np.full(document.corpus.size, UNKNOWN))
+    annotation = document.labelled(field).annotation
+    if field != FEATS_FIELD:
+        return annotation
+    annotation = annotation.renamed(sorted_features)
+    if not document.has(POS):
+        return annotation
+    skipped = _never_given_features(document.corpus, annotation, document.annotations[POS])
+    return Annotation(annotation.labels, np.where(skipped, UNKNOWN, annotation.tags)).renamed(str)
+
+
+def _never_given_features(corpus: Corpus, feats: Annotation, pos: Annotation) -> Bools:
+    """Per word, whether its empty FEATS means "not annotated" and not "no features".
+
+    That is so for a word without UPOS, and for a sentence in which no word has a feature although
+    words with those tags nearly always do.
+    """
+    is_empty, owners = feats.tags_in([NOTHING]) == 0, run_numbers(corpus.offsets)
+    has_features = np.bincount(owners, feats.known & ~is_empty, len(corpus))[owners] > 0
+    tags, counted = pos.tags + 1, has_features & feats.known
+    empty, seen = (np.bincount(tags, words) for words in (counted & is_empty, counted))
+    logs = np.log((empty + 1) / (seen + 1))[tags] * pos.known * is_empty
+    is_unlikely = np.bincount(owners, logs, len(corpus)) < np.log(_CHANCE_OF_NO_FEATURES)
+    return is_empty & (~pos.known | (is_unlikely[owners] & ~has_features))
+
+
+def _report_slips(annotation: Annotation, field: Field, place: Callable[[int], str]) -> None:
+    for label, meant in list(({} if field.is_open else misspelt(annotation, field)).items())[
+        :_NAMED
+    ]:
+        first = int(np.argmax(annotation.tags == annotation.labels.index(label)))
+        message = "%s in %s is learned as a label of its own. Is it a slip for %s?"
+        log.warning(message, quoted(label), place(first), meant)
+
+
+def _latest(
+    annotation: Annotation, corpus: Corpus, originals: Ints, place: Callable[[int], str]
+) -> Annotation:
+    """The first copy of each sentence takes the last label that any copy has for each word."""
+    labels, tags = annotation.labels, annotation.tags
     given = np.flatnonzero(tags != UNKNOWN)
     places = corpus.words_of(originals)[given]
     latest = np.full(corpus.size, -1)
@@ -69,9 +132,9 @@ def merged(documents: Sequence[Document], field: Field) -> Labelled:
     overruled = given[tags[given] != tags[latest[places]]]
     for word in overruled[:_NAMED]:
         form, later = corpus.types[corpus.ids[word]], latest[places[np.searchsorted(given, word)]]
+        first, second = (f"{quoted(labels[tags[at]])} in {place(at)}" for at in (word, later))
         message = "copies of a sentence conflict: %s is %s, but %s. The later one counts."
-        log.warning(message, quoted(form), named(word), named(later))
+        log.warning(message, quoted(form), first, second)
     if len(overruled) > _NAMED:
         log.warning("%d more labels conflict.", len(overruled) - _NAMED)
-    annotation = Annotation(labels, np.append(tags, np.int32(UNKNOWN))[latest])
-    return Labelled(corpus, annotation).take(np.unique(originals))
+    return Annotation(labels, np.append(tags, np.int32(UNKNOWN))[latest]).renamed(str)

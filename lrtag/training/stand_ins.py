@@ -11,9 +11,9 @@ import numpy as np
 
 from lrtag.data.arrays import Ints, pick
 from lrtag.data.corpus import Corpus, Labelled, positions
+from lrtag.data.datasets import Dataset, SoftLabels
 from lrtag.data.fields import Field
 from lrtag.features.spelling import Spelling
-from lrtag.training.targets import Targets
 
 # By the class of a word's characters, as in Spelling.kinds.
 _EXAMPLES = {
@@ -46,24 +46,20 @@ def labels_by_kind(source: Labelled, field: Field) -> dict[str, str]:
     return found
 
 
-def with_signs_labelled(targets: Targets, labels: list[str], usual: Mapping[str, str]) -> Targets:
+def with_signs_labelled(corpus: Corpus, soft: SoftLabels, usual: Mapping[str, str]) -> SoftLabels:
     """Numbers and punctuation take their usual label, whatever they were linked to."""
-    kinds = Spelling(targets.corpus.types).kinds[targets.corpus.ids]
-    tags = np.full(targets.corpus.size, -1)
+    kinds, tags = Spelling(corpus.types).kinds[corpus.ids], np.full(corpus.size, -1)
     for kind in usual.keys() & {"N", "P"}:
-        tags[kinds == ord(kind)] = labels.index(usual[kind])
-    return targets.overruled(tags)
+        tags[kinds == ord(kind)] = soft.labels.index(usual[kind])
+    return soft.overruled(tags)
 
 
 def stand_ins(
-    targets: Targets,
-    labels: list[str],
-    usual: Mapping[str, str],
-    foreign_words: list[str],
-    rng: np.random.Generator,
-) -> Targets:
-    """A sample of the text, with words of each kind swapped in and inserted."""
-    sample = targets.take(targets.corpus.sample_numbers(_WORDS, rng))
+    data: Dataset, usual: Mapping[str, str], foreign_words: list[str], rng: np.random.Generator
+) -> Dataset:
+    """A sample of a text with one field, with words of each kind swapped in and inserted."""
+    sample = data.take(data.corpus.sample_numbers(_WORDS, rng))
+    ((field, soft),) = sample.labels.items()
     corpus = sample.corpus
     names = [word.capitalize() for word in foreign_words if word.isalpha() and len(word) > 3]
     examples = {**_EXAMPLES, "A": names + [name[:3].upper() for name in names[::10]]}
@@ -81,15 +77,15 @@ def stand_ins(
 
     forms = np.array(corpus.types, object)[corpus.ids[words]]
     own_kinds = Spelling(corpus.types).kinds[corpus.ids[words]]
-    best = sample.best()[words]
+    best = soft.best().tags[words]
     tags = np.full(len(words), -1)
     for number, kind in enumerate(kinds):
-        (tag,) = positions(labels, [usual[kind]])
+        (tag,) = positions(soft.labels, [usual[kind]])
         alike = (best == tag) & ((own_kinds == ord(kind)) | (usual[kind] == "NUM"))
         rate = _REPLACED if kind != "P" else _REPLACED / 4
         chosen = (kind_of == number) | (alike & ~is_copy & (rng.random(len(words)) < rate))
         forms[chosen] = pick(examples[kind], rng.integers(len(examples[kind]), size=chosen.sum()))
         tags[chosen] = tag
     changed = Corpus.of_forms(forms.tolist(), starts[corpus.offsets])
-    changed = replace(changed, pos=corpus.pos and corpus.pos.at(words))
-    return Targets(changed, sample.tags[words], sample.weights[words]).overruled(tags)
+    changed = replace(changed, tags=corpus.tags_at(words))
+    return Dataset(changed, {field: soft.at(words).overruled(tags)})

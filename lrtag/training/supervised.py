@@ -1,59 +1,77 @@
 """The default network, trained on annotation by a schedule that needs no dev set."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from lrtag.data.corpus import Labelled
-from lrtag.data.fields import Field
+from lrtag.data.datasets import Dataset
+from lrtag.data.fields import FEATS_FIELD, POS, XPOS_FIELD, Field
 from lrtag.data.sentences import MISC
-from lrtag.model.network import BilstmTagger, Encoder
+from lrtag.model.label_codecs import LabelCodec
+from lrtag.model.network import Network
 from lrtag.neural.batching import WIDTH
 from lrtag.neural.training import Schedule
-from lrtag.training import network as bilstm
+from lrtag.runtime.run import Run
+from lrtag.training.network import Codecs, Lesson, train, with_features_of
 from lrtag.training.respelling import respelt
-from lrtag.training.targets import Targets
 
-_CONTEXT = 4  # words kept on each side of a label where few words have one
+CONTEXT = 4  # words kept on each side of a label where few words have one
 _SPARSITY = 0.7
 
 
-def gold_targets(gold: Labelled, labels: list[str]) -> Targets:
-    return Targets.of_gold(gold, labels).near_labels(_CONTEXT)
+def labels_after(old: Sequence[str], new: Sequence[str]) -> list[str]:
+    """For fine-tuning: if the two tagsets are one, the labels that the gold lacks are kept."""
+    ours, theirs = set(new), set(old)
+    return sorted(ours | theirs if len(ours & theirs) >= 0.8 * len(ours) else ours)
 
 
-def variants(lesson: bilstm.Lesson, field: Field, rng: np.random.Generator) -> list[bilstm.Lesson]:
+def codecs_for(gold: Dataset, fields: Sequence[Field], start: Network) -> Codecs:
+    """How each field's labels become classes. The gold's UPOS, if any, says which go together."""
+    codecs = {}
+    for field in fields:
+        own, old = gold.labelled(field).annotation, start.outputs.get(field)
+        bundles = field == FEATS_FIELD
+        labels = labels_after(old.codec.labels, own.labels) if old and not bundles else own.labels
+        codecs[field] = LabelCodec(labels, bundles)
+        if field in (XPOS_FIELD, FEATS_FIELD) and POS in gold.labels:
+            codecs[field] = codecs[field].agreeing(own, gold.labels[POS].best())
+    return codecs
+
+
+def respelt_lessons(lesson: Lesson, rng: np.random.Generator) -> list[Lesson]:
     """The lesson respelt, except in MISC, where a changed letter may well change the label."""
-    return [] if field.column == MISC else [replace(lesson, targets=respelt(lesson.targets, rng))]
+    data = lesson.data.only([field for field in lesson.data.labels if field.column != MISC])
+    return [replace(lesson, data=respelt(data, rng))] if data.labels else []
 
 
 def train_on_gold(
-    start: Encoder | BilstmTagger,
-    gold: Labelled,
+    start: Network,
+    gold: Dataset,
     rng: np.random.Generator,
     *,
-    field: Field,
-    labels: list[str],
-    threads: int | None = None,
+    codecs: Codecs,
+    run: Run,
+    shards: int = 2,
     name: str = "Training the tagger",
     effort: float = 1.0,
-    dev: Labelled | None = None,
-) -> BilstmTagger:
-    """Without `threads` the batches are not sharded, for networks that train side by side."""
-    targets, shards = gold_targets(gold, labels), 2 if threads else 1
-    words = int(targets.known.sum())
-    sparsity = (targets.corpus.size / words) ** _SPARSITY
+    dev: Mapping[Field, Labelled] | None = None,
+) -> Network:
+    """Networks that train side by side take one shard each. `effort` scales the schedule."""
+    data = gold.only(codecs).near_labels(CONTEXT)
+    words = int(data.known.sum())
+    sparsity = (data.corpus.size / words) ** _SPARSITY
     rows = int(np.clip(words**0.3 * sparsity**0.6, 8, 32))
     steps = np.clip(400 * words**0.7 * sparsity / (rows * WIDTH), 100, 6000)
-    lesson = bilstm.Lesson(targets, rows // shards)
-    return bilstm.train(
-        bilstm.extended(start, gold.corpus),
-        [lesson, *variants(replace(lesson, rows=lesson.rows // 3), field, rng)],
+    lesson = Lesson(data, rows // shards)
+    return train(
+        with_features_of(start, gold.corpus),
+        [lesson, *respelt_lessons(replace(lesson, rows=lesson.rows // 3), rng)],
         Schedule(int(steps * effort), rate=0.006 * effort**0.6, decay=0.05, shards=shards),
-        field=field,
-        labels=labels,
+        codecs=codecs,
         rng=rng,
-        threads=threads or 1,
+        run=run if shards > 1 else run.on_one_thread(),
         name=name,
         dev=dev,
     )

@@ -7,16 +7,16 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from lrtag.data.arrays import Array, Floats, pick, softmax, unit_rows
-from lrtag.data.corpus import Corpus, Labelled
+from lrtag.data.arrays import Array, Floats, pick, unit_rows
+from lrtag.data.datasets import Dataset
+from lrtag.data.fields import Field
 from lrtag.features.spelling import Spelling
-from lrtag.model.network import Encoder
-from lrtag.model.tagger import Prediction, Tagger
+from lrtag.model.backbone import Backbone
+from lrtag.training.network import Codecs
 
 _MAX_ENTRIES = 2000
 _AT_ONCE = 1000
 _PENALTY = 0.3
-_SAY = 4.0  # in log probability
 
 
 class _Traits(NamedTuple):
@@ -26,10 +26,12 @@ class _Traits(NamedTuple):
     shapes: Array
 
     @classmethod
-    def of(cls, words: list[str], encoder: Encoder) -> Self:
+    def of(cls, words: list[str], backbone: Backbone) -> Self:
         spelling = Spelling(words)
-        vectors, casing = np.hsplit(encoder.embedder.embed(spelling), [len(encoder.embedder.mean)])
-        return cls(unit_rows(vectors), casing, unit_rows(encoder.spelt(spelling)), spelling.shapes)
+        vectors, casing = np.hsplit(
+            backbone.embedder.embed(spelling), [len(backbone.embedder.mean)]
+        )
+        return cls(unit_rows(vectors), casing, unit_rows(backbone.spelt(spelling)), spelling.shapes)
 
     def likeness(self, other: "_Traits") -> Floats:
         """A sum of Gaussian kernels: for how two words are used, and for how they are spelt."""
@@ -41,35 +43,36 @@ class _Traits(NamedTuple):
         return total
 
 
-class WithDictionary:
-    """A tagger that consults the dictionary about words that have no label in the gold."""
-
-    takes_pos = False
-
+class TagDictionary:
     def __init__(
-        self, tagger: Tagger, encoder: Encoder, gold: Labelled, rng: np.random.Generator
+        self, backbone: Backbone, gold: Dataset, codecs: Codecs, rng: np.random.Generator
     ) -> None:
-        self.field, self.labels = tagger.field, tagger.labels
-        self._tagger, self._encoder = tagger, encoder
-        tags = gold.annotation.tags_in(self.labels)
-        types, entries = np.unique(gold.corpus.ids[tags >= 0], return_inverse=True)
-        self._annotated = set(map(str.lower, pick(gold.corpus.types, types)))
-        counts = np.zeros((len(types), len(self.labels)), np.float32)
-        np.add.at(counts, (entries, tags[tags >= 0]), 1)
-        kept = rng.permutation(len(types))[:_MAX_ENTRIES]
-        self._entries = _Traits.of(pick(gold.corpus.types, types[kept]), encoder)
-        kernel = self._entries.likeness(self._entries) + _PENALTY * np.eye(len(kept))
-        shares = counts[kept] / counts[kept].sum(axis=1, keepdims=True)
-        self._weights = np.linalg.solve(kernel, shares).astype(np.float32)
+        self._backbone, corpus = backbone, gold.corpus
+        types = rng.permutation(np.unique(corpus.ids[gold.known]))[:_MAX_ENTRIES]
+        self._entries = _Traits.of(pick(corpus.types, types), backbone)
+        kernel = self._entries.likeness(self._entries) + _PENALTY * np.eye(len(types), dtype="f")
+        self._weights: dict[Field, Floats] = {}  # (entries, labels)
+        self._annotated: dict[Field, set[str]] = {}
+        for field, codec in codecs.items():
+            tags = gold.labels[field].best().tags_in(codec.labels)
+            ids, counts = corpus.ids[tags >= 0], np.zeros((len(corpus.types), len(codec.labels)))
+            np.add.at(counts, (ids, tags[tags >= 0]), 1)
+            self._annotated[field] = set(map(str.lower, pick(corpus.types, np.unique(ids))))
+            used = np.flatnonzero(counts[types].any(axis=1))
+            shares = counts[types[used]] / counts[types[used]].sum(axis=1, keepdims=True)
+            self._weights[field] = np.zeros((len(types), len(codec.labels)), np.float32)
+            self._weights[field][used] = np.linalg.solve(kernel[np.ix_(used, used)], shares)
 
-    def shares(self, words: list[str]) -> Floats:
-        """(words, labels): each label's share of the word's occurrences, by kernel regression."""
+    def shares(self, words: list[str]) -> dict[Field, Floats]:
+        """For each field (words, labels): each label's share of the word's occurrences, by kernel
+        regression. A word that has a label in the gold needs no advice, and gets zeros."""
         runs = (words[first : first + _AT_ONCE] for first in range(0, len(words), _AT_ONCE))
-        alike = (_Traits.of(run, self._encoder).likeness(self._entries) for run in runs)
-        return np.concatenate([likeness @ self._weights for likeness in alike])
-
-    def predict(self, corpus: Corpus) -> Prediction:
-        is_new = np.array([word.lower() not in self._annotated for word in corpus.types])
-        advice = _SAY * self.shares(corpus.types) * is_new[:, None]
-        scores = np.log(self._tagger.predict(corpus).probabilities + 1e-4) + advice[corpus.ids]
-        return Prediction(scores, scores.argmax(axis=1), softmax)
+        alike = (_Traits.of(run, self._backbone).likeness(self._entries) for run in runs)
+        parts = [[likeness @ weights for weights in self._weights.values()] for likeness in alike]
+        lowered = list(map(str.lower, words))
+        return {
+            field: np.concatenate(own) * np.array([[word not in known] for word in lowered])
+            for (field, known), own in zip(
+                self._annotated.items(), zip(*parts, strict=True), strict=True
+            )
+        }

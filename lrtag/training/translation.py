@@ -10,23 +10,26 @@ from lrtag.alignment.aligning import Aligning
 from lrtag.alignment.projecting import VOTING_THRESHOLD
 from lrtag.alignment.projection import constrained, link_votes, reliability
 from lrtag.data.corpus import Annotation, Corpus, Labelled
-from lrtag.data.fields import POS, Field
+from lrtag.data.datasets import Dataset, SoftLabels
+from lrtag.data.fields import FEATS_FIELD, POS, Field
 from lrtag.data.links import Bitext, Links
 from lrtag.errors import DataError
 from lrtag.formats import parallel
 from lrtag.formats.documents import Document
-from lrtag.model.network import BilstmTagger, Encoder
+from lrtag.model.label_codecs import LabelCodec
+from lrtag.model.network import Network
 from lrtag.neural.training import Schedule
 from lrtag.runtime.progress import log
 from lrtag.runtime.run import Run
-from lrtag.training import network as bilstm
 from lrtag.training import stand_ins
+from lrtag.training.network import Lesson, train, with_features_of
 from lrtag.training.respelling import grafted
 from lrtag.training.self_training import TAUGHT_WORDS, train_student
-from lrtag.training.targets import Targets
+from lrtag.training.supervision import Course
+from lrtag.training.teachers import Teacher
 
 _CHOOSINESS = 6  # a source's weight is its reliability to this power
-_STRANGENESS = 3.0
+_DISGUISE = 3.0
 _STEPS = 0.9
 _LEVELLING = 0.4
 _FEATURED_WORDS = 50_000
@@ -41,25 +44,31 @@ class Translation:
     sources: list[tuple[Document, Bitext, Links]]
 
     @classmethod
-    def aligned(cls, sources: Sequence[Document], target: Document, threads: int) -> Self:
+    def aligned(cls, sources: Sequence[Document], target: Document, run: Run) -> Self:
         bitexts = [parallel.bitext_of(source, target) for source in sources]
         linked = []
         for source, bitext in zip(sources, bitexts, strict=True):
             names = source.file, target.file
-            aligning = Aligning(
-                names, Run(threads=threads), skip_long=True, threshold=VOTING_THRESHOLD
-            )
+            aligning = Aligning(names, run, skip_long=True, threshold=VOTING_THRESHOLD)
             linked.append((source, bitext, aligning.from_scratch(bitext)))
         return cls(bitexts[0].target, linked)
 
     def has(self, field: Field) -> bool:
         return any(source.has(field) for source, _, _ in self.sources)
 
+    def teach(self, network: Network, course: Course) -> Network:
+        """It teaches the first field. A source that lacks that still teaches through its UPOS."""
+        field = course.fields[0] if course.inputs or self.has(course.fields[0]) else POS
+        if not self.has(field):
+            return network
+        prepared = replace(self, target=course.prepared(self.target))
+        raw = None if course.ends_with_gold or not course.raw.size else course.prepared(course.raw)
+        return transfer(network, prepared, field, raw, course.run)
+
 
 @dataclass(frozen=True)
 class Projection:
-    labels: list[str]
-    targets: Targets
+    data: Dataset
     usual: dict[str, str]  # see stand_ins.labels_by_kind
     foreign_words: list[str]
 
@@ -90,42 +99,35 @@ def project(translation: Translation, field: Field) -> Projection:
     votes = sum(
         ballot * np.float32(weight) for ballot, weight in zip(ballots, weights, strict=True)
     )
-    targets = Targets.of_votes(translation.target, constrained(translation.target, votes))
-    targets = replace(
-        targets, weights=targets.weights * targets.weights.sum(axis=1, keepdims=True) ** 2
-    )
-    targets = stand_ins.with_signs_labelled(targets, labels, usual)
-    return Projection(labels, targets, usual, whole.corpus.types)
+    target = translation.target
+    soft = SoftLabels.of_votes(labels, constrained(target, votes))
+    soft = replace(soft, weights=soft.weights * soft.weights.sum(axis=1, keepdims=True) ** 2)
+    data = Dataset(target, {field: stand_ins.with_signs_labelled(target, soft, usual)})
+    return Projection(data, usual, whole.corpus.types)
 
 
 def transfer(
-    encoder: Encoder,
-    translation: Translation,
-    field: Field,
-    raw: Corpus | None,
-    seed: int,
-    threads: int,
-) -> BilstmTagger:
-    """With raw text, a student then adapts the tagger to it."""
-    rng, projection = np.random.default_rng([seed, 3]), project(translation, field)
-    labels, targets = projection.labels, projection.targets
-    varied = stand_ins.stand_ins(targets, labels, projection.usual, projection.foreign_words, rng)
+    start: Network, translation: Translation, field: Field, raw: Corpus | None, run: Run
+) -> Network:
+    """A network trained on projected labels. With raw text, a student then adapts it to that."""
+    rng, projection = np.random.default_rng([run.seed, 3]), project(translation, field)
+    data, soft = projection.data, projection.data.labels[field]
+    varied = stand_ins.stand_ins(data, projection.usual, projection.foreign_words, rng)
     if field == POS:  # other fields may depend on the stem
         varied = grafted(varied, rng)
-    lessons = [bilstm.Lesson(targets, 10, _STRANGENESS), bilstm.Lesson(varied, 4, _STRANGENESS)]
-    size = targets.corpus.size * (len(labels) / 17) ** 2
+    lessons = [Lesson(data, 10, _DISGUISE), Lesson(varied, 4, _DISGUISE)]
+    size = data.corpus.size * (len(soft.labels) / 17) ** 2
     schedule = Schedule(int(np.clip(_STEPS * size**0.5, 150, 3000)), 0.008, 0.05, shards=2)
     name = f"Learning {field.name} from the projection"
-    start = bilstm.extended(encoder, targets.corpus.sample(_FEATURED_WORDS, rng))
-    tagger = bilstm.train(
-        start, lessons, schedule, field=field, labels=labels, rng=rng, threads=threads, name=name
-    )
+    codecs = {field: LabelCodec(soft.labels, bundles=field == FEATS_FIELD)}
+    start = with_features_of(start, data.corpus.sample(_FEATURED_WORDS, rng))
+    network = train(start, lessons, schedule, codecs=codecs, rng=rng, run=run, name=name)
     if field == POS:
         # The shares of the labels belong to the translated text's genre and its source language.
-        totals = np.bincount(targets.tags.ravel(), targets.weights.ravel(), len(labels))
-        tagger = tagger.reweighted((totals + 0.01 * totals.sum()) ** -_LEVELLING)
+        totals = np.bincount(soft.tags.ravel(), soft.weights.ravel(), len(soft.labels))
+        network = network.reweighted(field, (totals + 0.01 * totals.sum()) ** -_LEVELLING)
     if raw is None or raw.size < _LEAST_RAW:
-        return tagger
+        return network
     kept = [replace(lesson, rows=lesson.rows // 3) for lesson in lessons]
-    taught = Targets.of_teacher(tagger, raw.sample(TAUGHT_WORDS, rng), threads)
-    return train_student(tagger, tagger, taught, kept, rng, threads)
+    taught = Teacher([network]).label(raw.sample(TAUGHT_WORDS, rng), run.threads)
+    return train_student(network, codecs, taught, kept, rng, run)

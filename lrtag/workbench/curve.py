@@ -11,24 +11,28 @@ import numpy as np
 
 from lrtag.data.arrays import run_numbers
 from lrtag.data.choices import CLOSED_CLASSES, CurveRecipe
-from lrtag.data.corpus import Corpus, Labelled
-from lrtag.data.fields import Field
-from lrtag.data.folds import fold_numbers, nested
+from lrtag.data.corpus import Corpus
+from lrtag.data.datasets import Dataset
+from lrtag.data.fields import WORD_COLUMNS, Field
+from lrtag.data.folds import nested
 from lrtag.errors import DataError, UsageError
 from lrtag.features.embedder import Embedder
 from lrtag.formats import documents, streams
 from lrtag.formats.grid import Cell
 from lrtag.formats.streams import Source
-from lrtag.model.tagger import Tagger, accuracy
+from lrtag.model.pipeline import Pipeline
+from lrtag.model.tagger import run_heads
 from lrtag.runtime.progress import log
+from lrtag.runtime.run import Run
 from lrtag.runtime.threads import serial_blas
 from lrtag.segment.tokenizer import Tokenizer
-from lrtag.training.build import read_raw
-from lrtag.training.gold import merged
+from lrtag.training.cross_validation import Fold, annotated_sentences, cross_validate, folds_of
+from lrtag.training.gold import merged, with_helpers
+from lrtag.training.raw_text import read_raw
 from lrtag.version import VERSION
 from lrtag.workbench.train_tagger import Training, given_embedder, train_tagger
 
-Trainer = Callable[[Labelled], Tagger]
+Trainer = Callable[[Dataset], Pipeline]
 
 
 @dataclass(frozen=True)
@@ -43,8 +47,6 @@ class Experiment:
     raw_sizes: Sequence[int]
     folds: int
     runs: int | None  # how many of the folds to use
-    seed: int
-    threads: int
 
 
 class _Finished:
@@ -70,72 +72,89 @@ class _Finished:
         return self._scores[key]
 
 
-def run(experiment: Experiment, finished_file: str | None) -> Iterator[Cell]:
-    e = experiment
-    if e.recipe in ("default", "mse", "tnt") and e.vectors:
-        raise UsageError(f"--recipe {e.recipe} takes no --vectors.")
-    if (e.recipe not in ("default", "mse") and e.raw) or (e.recipe == "mse" and not e.raw):
-        raise UsageError("--raw is needed by --recipe mse, and otherwise only used by the default.")
-    annotated = [documents.load(source, [e.field]) for source in e.gold]
-    gold, raw = merged(annotated, e.field), read_raw(e.raw, Tokenizer.learn(annotated), e.recipe)
-    splits = _splits(gold, e)
-    available = min(int(train.annotation.known.sum()) for train, _ in splits)
-    for option, sizes, limit in (("gold", e.gold_sizes, available), ("raw", e.raw_sizes, raw.size)):
+def measure(experiment: Experiment, finished_file: str | None, run: Run) -> Iterator[Cell]:
+    """A cell for each amount of raw text and of annotation."""
+    _check_usage(experiment)
+    field, recipe = experiment.field, experiment.recipe
+    read = list(dict.fromkeys([field, *WORD_COLUMNS]))
+    annotated = [documents.load(source, read) for source in experiment.gold]
+    for document in annotated:
+        document.labelled(field)
+    gold = merged(annotated, with_helpers([field], annotated))
+    raw = read_raw(experiment.raw, Tokenizer.learn(annotated), recipe)
+    folds = _folds(gold, experiment, run.seed)
+    available = min(int(fold.train.labels[field].known.sum()) for fold in folds)
+    limits = ("gold", experiment.gold_sizes, available), ("raw", experiment.raw_sizes, raw.size)
+    for option, sizes, limit in limits:
         if max(sizes, default=0) > limit:
             raise UsageError(f"--{option}-sizes: there are only {limit:,} words to train on.")
-    embedder = given_embedder(e.vectors, None, gold.corpus, e.recipe, e.threads)
-    files = [file.checksum for file in (*e.gold, *e.raw, e.test, e.vectors) if file]
-    setting = [VERSION, files, len(e.gold), e.recipe, e.field.name, e.folds, e.seed]
+    embedder = given_embedder(experiment.vectors, None, gold.corpus, recipe, run.threads)
+    inputs = (*experiment.gold, *experiment.raw, experiment.test, experiment.vectors)
+    files = [file.checksum for file in inputs if file]
+    setting = [VERSION, files, len(experiment.gold), recipe, field.name, experiment.folds, run.seed]
     finished = _Finished(finished_file, setting)
 
-    for raw_size in e.raw_sizes or [raw.size]:
-        (sample,) = nested(raw.lengths, [raw_size], np.random.default_rng(e.seed))
-        trainer = cache(partial(_trainer, raw.take(sample), embedder, e))
-        for size in e.gold_sizes or [0]:
-            scores = [
-                finished.get(
-                    f"{size or 'all'} annotated, {raw_size} raw, run {number}",
-                    partial(_measure, trainer, train, test, size, e.seed),
-                )
-                for number, (train, test) in enumerate(splits, 1)
-            ]
-            yield Cell.of(e.recipe, size or available, raw_size, scores)
+    def score(trainer: Callable[[], Trainer], size: int, raw_size: int, fold: Fold) -> float:
+        name = f"{size or 'all'} annotated, {raw_size} raw, run {fold.number + 1}"
+        return finished.get(name, partial(_accuracy, trainer, fold, field, size, run.seed))
+
+    for raw_size in experiment.raw_sizes or [raw.size]:
+        (sample,) = nested(raw.lengths, [raw_size], np.random.default_rng(run.seed))
+        trainer = cache(partial(_trainer, raw.take(sample), embedder, experiment, run))
+        for size in experiment.gold_sizes or [0]:
+            scores = cross_validate(partial(score, trainer, size, raw_size), folds)
+            yield Cell.of(recipe, size or available, raw_size, scores)
 
 
-def _splits(gold: Labelled, e: Experiment) -> list[tuple[Labelled, Labelled]]:
-    if e.test:
-        return [(gold, documents.load(e.test, [e.field]).labelled(e.field))]
-    folds = fold_numbers(gold, e.folds, np.random.default_rng(e.seed))
-    if len(np.unique(folds)) < e.folds:
-        raise DataError(f"too few annotated sentences for {e.folds} folds.", e.gold[0].name)
-    return [
-        (gold.take(np.flatnonzero(folds != fold)), gold.take(np.flatnonzero(folds == fold)))
-        for fold in range(min(e.runs or e.folds, e.folds))
-    ]
+def _check_usage(experiment: Experiment) -> None:
+    recipe, has_raw = experiment.recipe, bool(experiment.raw)
+    if recipe in ("default", "mse", "tnt") and experiment.vectors:
+        raise UsageError(f"--recipe {recipe} takes no --vectors.")
+    if recipe != "default" and has_raw != (recipe == "mse"):
+        raise UsageError("--raw is needed by --recipe mse, and otherwise only used by the default.")
+    if recipe != "default" and experiment.field.is_open:
+        raise UsageError(f"Only the default recipe learns {experiment.field.name}.")
 
 
-def _measure(
-    trainer: Callable[[], Trainer], train: Labelled, test: Labelled, size: int, seed: int
+def _folds(gold: Dataset, experiment: Experiment, seed: int) -> list[Fold]:
+    field, count, rng = experiment.field, experiment.folds, np.random.default_rng(seed)
+    if experiment.test:
+        test = documents.load(experiment.test, [field]).labelled(field)
+        return [Fold(0, gold, Dataset.of_labelled(test, field), np.zeros(0, bool), rng)]
+    if annotated_sentences(gold, field) < count:
+        raise DataError(f"too few annotated sentences for {count} folds.", experiment.gold[0].name)
+    return folds_of(gold, field, count, rng)[: experiment.runs]
+
+
+def _accuracy(
+    trainer: Callable[[], Trainer], fold: Fold, field: Field, size: int, seed: int
 ) -> float:
+    train, test = fold.train, fold.test.labelled(field)
     if size:
-        known = np.bincount(run_numbers(train.corpus.offsets), train.annotation.known).astype(int)
-        train = train.take(*nested(known, [size], np.random.default_rng(seed)))
+        known = np.bincount(run_numbers(train.corpus.offsets), train.labels[field].known)
+        train = train.take(*nested(known.astype(int), [size], np.random.default_rng(seed)))
     with serial_blas():
-        return accuracy(trainer()(train), test)
+        model = trainer()(train.only([f for f, own in train.labels.items() if own.known.any()]))
+        found = run_heads(model.heads, test.corpus)[field].annotation
+    return float(
+        (found.tags == test.annotation.tags_in(found.labels))[test.annotation.known].mean()
+    )
 
 
-def _trainer(raw: Corpus, embedder: Embedder, e: Experiment) -> Trainer:
+def _trainer(raw: Corpus, embedder: Embedder, experiment: Experiment, run: Run) -> Trainer:
     """What needs only the raw text is done here, once for all cells that share it."""
-    if e.recipe == "mse":
+    field = experiment.field
+    if experiment.recipe == "mse":
         from lrtag.papers.magistry2018.two_pass import TwoPasses
 
-        return partial(TwoPasses(raw, CLOSED_CLASSES, e.seed, e.threads).train, field=e.field)
-    if e.recipe != "default":
-        how = Training(e.field, e.recipe, e.seed, e.threads)
-        return lambda gold: train_tagger(gold, embedder, None, how)
-    from lrtag.training.self_training import pretrained_encoder, self_train
+        passes = TwoPasses(raw, CLOSED_CLASSES, run)
+        return lambda gold: Pipeline.of(passes.train(gold.labelled(field), field))
+    if experiment.recipe != "default":
+        options = Training(field, experiment.recipe)
+        return lambda gold: Pipeline.of(train_tagger(gold, embedder, None, options, run))
+    from lrtag.training.build import Materials, build
+    from lrtag.training.pretraining import pretrained
+    from lrtag.training.self_training import Gold
 
-    encoder = pretrained_encoder(Corpus.join([]), raw, e.field, e.seed, e.threads)
-    return lambda gold: self_train(
-        encoder, gold, Corpus.join([gold.corpus, raw]), e.field, e.seed, e.threads
-    )
+    backbone = pretrained(Corpus.join([]), raw, [field], run)
+    return lambda gold: build(Materials(raw, Gold(gold)), [field], run, backbone)

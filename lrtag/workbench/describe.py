@@ -4,8 +4,13 @@ import re
 from typing import Any
 
 from lrtag.formats import cooc, model_file, npy
+from lrtag.formats.model_file import Stored
 from lrtag.formats.streams import Source
+from lrtag.model import pipeline
+from lrtag.model.migration import upgraded
 from lrtag.papers.magistry2018.morph_splitter import Segmenter
+
+_HIDDEN = ("backbone", "crc32", "edits", "fills", "network", "pretrained", "tokenizer")
 
 
 def describe(source: Source) -> dict[str, Any]:
@@ -15,7 +20,9 @@ def describe(source: Source) -> dict[str, Any]:
     if not data.startswith(npy.MAGIC):
         model = model_file.loads(data, source.name)
         with model_file.damage_reported(source.name):
-            return {"kind": model.kind, **_summary(model.header), "bytes": len(data)}
+            model = upgraded(model)
+            header = _of_tagger(model) if model.kind == pipeline.KIND else model.header
+            return {"kind": model.kind, **_summary(header), "bytes": len(data)}
     array = npy.loads(data, source.name)
     if cooc.is_code(array):
         code = cooc.from_array(array, source.name)
@@ -28,11 +35,28 @@ def describe(source: Source) -> dict[str, Any]:
     return {"kind": "vectors", **size, "first_words": vectors.words[:10]}
 
 
+def _of_tagger(model: Stored) -> dict[str, Any]:
+    """The facts of its main head come first; those of its other heads follow, by field."""
+    header, heads = dict(model.header), {}
+    for number in range(header.pop("components")):
+        part = header.pop(f"component{number}")
+        outputs = [part.pop(f"output{n}") for n in range(len(part.get("fields", ())))]
+        for name, output in zip(part.pop("fields", ()), outputs, strict=True):
+            heads[name] = {"field": name, "labels": output["labels"], **part}
+            heads[name]["temperature"] = output["temperature"]
+            part = {"kind": part["kind"]}
+        if not outputs:
+            heads[part["field"]] = part
+    main = heads.pop(header["fields"][0])
+    header.pop("kind", None)
+    return {**main, **header, **{f"{name}_tagger": head for name, head in heads.items()}}
+
+
 def _summary(header: dict[str, Any]) -> dict[str, Any]:
     facts = {
         key: _summary(value) if isinstance(value, dict) else value
         for key, value in header.items()
-        if key not in ("crc32", "network", "tokenizer") and not re.fullmatch(r"code\d+", key)
+        if key not in _HIDDEN and not re.fullmatch(r"code\d+", key)
     }
     if contractions := header.get("tokenizer", {}).get("words"):
         facts["contractions"] = sorted(contractions)

@@ -1,7 +1,7 @@
 """Choosing the words that are most worth annotating."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -9,17 +9,21 @@ import numpy as np
 from lrtag.data.arrays import Bools, Floats, Ints, pick, run_numbers, spans, unit_rows
 from lrtag.data.corpus import Annotation, Corpus, Labelled
 from lrtag.data.fields import POS, Field, set_misc
-from lrtag.errors import DataError
+from lrtag.data.sentences import Sentences
+from lrtag.errors import DataError, UsageError
 from lrtag.features.spelling import Spelling, normalised
-from lrtag.formats import conllu, documents
+from lrtag.formats import documents
 from lrtag.formats.documents import Document
 from lrtag.formats.streams import Source, rereadable
 from lrtag.formats.table import SELECTION_KEYS
-from lrtag.model.network import BilstmTagger
-from lrtag.model.tagger import decode, probabilities
+from lrtag.model.network import NetworkHead
+from lrtag.model.pipeline import Pipeline
+from lrtag.model.tagger import Head, probabilities, run_heads
 from lrtag.runtime.progress import log
+from lrtag.runtime.run import Run
 from lrtag.segment.tokenizer import Tokenizer
-from lrtag.tagging.loading import Pipeline
+from lrtag.tagging.steps import steps_for
+from lrtag.tagging.streaming import Tagging
 from lrtag.training.gold import first_copies
 
 _REPEATS = 2.0  # a type that has been asked for n times is worth (n + 1) ** -_REPEATS as much
@@ -32,11 +36,10 @@ Likeness = Callable[[Ints, Ints], Floats]  # of some words to others
 
 @dataclass(frozen=True)
 class Selecting:
-    field: Field
+    fields: Sequence[Field]  # those to be annotated; a word is done if it has the first
     words: int
-    sentences: bool
-    seed: int
-    threads: int
+    sentences: bool = False
+    guesses: bool = False  # put the models' labels into the real columns, marked as unchecked
 
 
 def _ranks_within(groups: Ints, scores: Floats) -> Ints:
@@ -110,13 +113,15 @@ def _most_covering(
     return np.append(ranked[chosen], np.delete(ranked, chosen))[:count]
 
 
-def _likeness(tagger: BilstmTagger, pool: Corpus, these: Ints, those: Ints) -> Floats:
+def _likeness(tagger: NetworkHead, pool: Corpus, these: Ints, those: Ints) -> Floats:
     """From 0 to 1, by the words' vectors and by the labels between which the tagger wavers."""
 
     def described(words: Ints) -> tuple[Floats, Floats]:
         sentences = np.unique(np.searchsorted(pool.offsets, words, "right") - 1)
         beliefs = probabilities(tagger, pool.take(sentences))
-        vectors = tagger.encoder.embedder.embed(Spelling(pick(pool.types, pool.ids[words])))
+        vectors = tagger.network.backbone.embedder.embed(
+            Spelling(pick(pool.types, pool.ids[words]))
+        )
         return unit_rows(vectors), beliefs[np.searchsorted(pool.words_of(sentences), words)] ** 0.5
 
     (vectors, beliefs), (others, theirs) = described(these), described(those)
@@ -128,9 +133,10 @@ def choose(
     doubts: Floats,
     likeness: Likeness | None,
     excluded: Sequence[Document],
-    how: Selecting,
+    wanted: Selecting,
+    seed: int,
 ) -> Bools:
-    whole, done, distinct = _done(pool, excluded, how.field)
+    whole, done, distinct = _done(pool, excluded, wanted.fields[0])
     # Of a repeated sentence only the first copy is on offer. Annotated words count for their types.
     offered = np.zeros(whole.size, bool)
     offered[whole.words_of(distinct)] = True
@@ -139,37 +145,63 @@ def choose(
     offsets = np.unique(np.searchsorted(words, whole.offsets))
     text = Corpus(whole.types, whole.ids[words], offsets).take(np.arange(len(offsets) - 1))
     doubts, done = np.pad(doubts, (0, whole.size - pool.size))[words] + 1e-6, done[words]
-    if how.sentences:
-        best = np.flatnonzero(_whole_sentences(text, doubts, done, how.words))
+    if wanted.sentences:
+        best = np.flatnonzero(_whole_sentences(text, doubts, done, wanted.words))
     else:
-        rng, free = np.random.default_rng(how.seed), np.flatnonzero(~done)
+        rng, free = np.random.default_rng(seed), np.flatnonzero(~done)
         ranked: Ints = np.argsort(-worth(text, doubts, done, rng)[free], kind="stable")
         if likeness and len(free):
             places = words[free]
             ranked = _most_covering(
-                ranked, doubts[free], how.words, lambda a, b: likeness(places[a], places[b]), rng
+                ranked, doubts[free], wanted.words, lambda a, b: likeness(places[a], places[b]), rng
             )
-        best = free[ranked[: how.words]]
+        best = free[ranked[: wanted.words]]
     return np.bincount(words[best], minlength=pool.size) > 0
 
 
+def doubts_about(
+    pool: Corpus, heads: Sequence[Head], fields: Sequence[Field], threads: int
+) -> tuple[Floats, Likeness | None, Annotation | None]:
+    """Per word, the chance that a label is wrong; a way to compare words; and the first field's
+    guesses. Without a model, rare words are the doubtful ones."""
+    if not heads:
+        return pool.counts()[pool.ids] ** -0.3, None, None
+    guesses = run_heads(heads, pool, threads, confidence=True)
+    judged = [guesses[field] for field in fields if field in guesses] or [guesses[heads[-1].field]]
+    doubts = 1 - np.prod([np.asarray(own.confidences) for own in judged], axis=0)
+    main = next((head for head in heads if head.field == fields[0]), heads[-1])
+    likeness = None
+    if isinstance(main, NetworkHead) and main.network.backbone.embedder.dim:
+        tags = {f.name: guesses[f].annotation for f in main.needs if f in guesses}
+        likeness = partial(_likeness, main, replace(pool, tags={**pool.tags, **tags}))
+    return doubts, likeness, judged[0].annotation if fields[0] in guesses else None
+
+
 def select_file(
-    source: Source, model: Pipeline | None, exclude: Sequence[Source], how: Selecting
-) -> Iterator[str]:
-    excluded = [documents.load(file, [how.field]) for file in exclude]
-    reader = (model.tokenizer if model else Tokenizer()).reader("prose")
+    source: Source,
+    models: Sequence[Pipeline],
+    exclude: Sequence[Source],
+    wanted: Selecting,
+    run: Run,
+) -> Iterator[Sentences]:
+    """The sentences that hold the chosen words, which are marked."""
+    if wanted.guesses and not models:
+        raise UsageError("--guesses needs a model. Name one with -m.")
+    excluded = [documents.load(file, wanted.fields[:1]) for file in exclude]
+    reader = (models[0].tokenizer if models else Tokenizer()).reader("prose")
+    steps = steps_for(models)
+    heads = [step.head for step in steps]
+    guessing = Tagging(
+        [s._replace(keeps=False, writes=s.head.field in wanted.fields) for s in steps],
+        unchecked=True,
+    )
     with rereadable(source) as again:
         document = documents.load(again, [POS], reader)
-        pool, guesses, likeness = document.corpus, None, None
-        if model:
-            prepared = model.prepared(document)
-            tags, confidences = decode(model.tagger, prepared, how.threads)
-            if isinstance(model.tagger, BilstmTagger) and model.tagger.encoder.embedder.dim:
-                likeness = partial(_likeness, model.tagger, prepared)
-            guesses, doubts = Annotation(model.tagger.labels, tags), 1 - confidences
-        else:
-            doubts = pool.counts()[pool.ids] ** -0.3
-        chosen = choose(pool, doubts, likeness, excluded, how)
+        pool = document.corpus
+        if any(head.needs for head in heads) and all(head.field != POS for head in heads):
+            pool = pool.with_tags(POS.name, document.pos_input())
+        doubts, likeness, guesses = doubts_about(pool, heads, wanted.fields, run.threads)
+        chosen = choose(pool, doubts, likeness, excluded, wanted, run.seed)
         if not chosen.any():
             raise DataError("all its words are annotated already. Give more text.", source.name)
         start = count = 0
@@ -182,13 +214,21 @@ def select_file(
             kept = words.start + spans(
                 sentences.offsets[numbers], np.diff(sentences.offsets)[numbers]
             )
-            part = how.field.write(sentences.take(numbers), [None] * len(kept))
-            part = set_misc(part, how.field.confidence_key, [None] * len(kept))
-            part = set_misc(part, SELECTION_KEYS[0], pick([None, "Yes"], chosen[kept].astype(int)))
-            shown: list[str | None] = [None] * len(kept)
-            if guesses:
-                names = [label.replace("|", ";") for label in guesses.labels]
-                shown = pick([*names, None], np.where(chosen[kept], guesses.tags[kept], -1))
-            yield conllu.render(set_misc(part, SELECTION_KEYS[1], shown))
+            shown = guesses.at(kept) if guesses and not wanted.guesses else None
+            part = _marked(sentences.take(numbers), wanted.fields, chosen[kept], shown)
+            yield guessing.apply(part) if wanted.guesses else part
             count += len(numbers)
     log.info("Marked %s words in %s sentences.", f"{chosen.sum():,}", f"{count:,}")
+
+
+def _marked(
+    sentences: Sentences, fields: Sequence[Field], chosen: Bools, guesses: Annotation | None
+) -> Sentences:
+    """With the fields emptied, and a mark and any guess in the MISC of each chosen word."""
+    nothing: list[str | None] = [None] * len(chosen)
+    for field in fields:
+        sentences = set_misc(field.write(sentences, nothing), field.confidence_key, nothing)
+    sentences = set_misc(sentences, SELECTION_KEYS[0], pick([None, "Yes"], chosen.astype(int)))
+    names = [label.replace("|", ";") for label in guesses.labels] if guesses else []
+    shown = pick([*names, None], np.where(chosen, guesses.tags, -1)) if guesses else nothing
+    return set_misc(sentences, SELECTION_KEYS[1], shown)

@@ -1,26 +1,28 @@
 """Likely mistakes in annotation: labels that taggers trained on the rest cannot believe."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from lrtag.data.arrays import Floats, run_numbers
 from lrtag.data.corpus import UNKNOWN, Annotation, Corpus, Labelled, positions
+from lrtag.data.datasets import Dataset
 from lrtag.data.fields import Field
-from lrtag.data.folds import fold_numbers
-from lrtag.errors import DataError
+from lrtag.errors import DataError, UsageError
 from lrtag.formats import documents
 from lrtag.formats.streams import Source
-from lrtag.model.tagger import Tagger, probabilities
+from lrtag.model.tagger import Head, Tagger, probabilities
 from lrtag.papers.magistry2018 import maxent_training
-from lrtag.runtime.threads import serial_blas, together
+from lrtag.runtime.run import Run
+from lrtag.runtime.threads import serial_blas
 from lrtag.segment.tokenizer import Tokenizer
-from lrtag.training.build import read_raw
+from lrtag.training.build import Materials, build
+from lrtag.training.cross_validation import Fold, folds_of, held_out_rows
 from lrtag.training.gold import misspelt
-from lrtag.training.self_training import pretrained_encoder
-from lrtag.training.supervised import train_on_gold
+from lrtag.training.pretraining import pretrained
+from lrtag.training.raw_text import read_raw
+from lrtag.training.self_training import Gold
 
 _FOLDS = 4
 _UNBELIEVABLE = 0.02  # the first round keeps labels less probable than this from the second
@@ -38,42 +40,43 @@ class Suspect(NamedTuple):
     context: str
 
 
-def _held_out_beliefs(gold: Labelled, raw: Corpus, field: Field, seed: int, threads: int) -> Floats:
-    rng, corpus, labels = np.random.default_rng(seed), gold.corpus, gold.annotation.labels
-    encoder = pretrained_encoder(corpus, Corpus.join([corpus, raw]), field, seed, threads)
-    owners = run_numbers(corpus.offsets)
+def _held_out_beliefs(gold: Labelled, raw: Corpus, field: Field, run: Run) -> Floats:
+    """(words, labels): each word's probabilities, from taggers that never saw its sentence."""
+    rng, corpus, labels = np.random.default_rng(run.seed), gold.corpus, gold.annotation.labels
+    backbone = pretrained(corpus, Corpus.join([corpus, raw]), [field], run)
+    owners, alone = run_numbers(corpus.offsets), run.on_one_thread()
 
-    def beliefs(trusted: Labelled, neural: bool) -> Floats:
-        folds = fold_numbers(trusted, _FOLDS, rng)
-        result = np.zeros((corpus.size, len(labels)), np.float32)
+    def maxent(fold: Fold) -> Head:
+        rest = fold.train.labelled(field)
+        return maxent_training.train(rest, field, backbone.embedder, rng=fold.rng, run=alone)
 
-        def judge(fold: int, rng: np.random.Generator) -> None:
-            rest, unseen = (
-                trusted.take(np.flatnonzero(folds != fold)),
-                np.flatnonzero(folds == fold),
-            )
-            tagger: Tagger
-            if neural:
-                tagger = train_on_gold(encoder, rest, rng, field=field, labels=labels)
-            else:
-                tagger = maxent_training.train(rest, field, encoder.embedder, rng=rng)
-            cells = np.ix_(folds[owners] == fold, positions(labels, tagger.labels))
-            result[cells] = probabilities(tagger, corpus.take(unseen))
+    def network(fold: Fold) -> Head:
+        materials = Materials(Corpus.join([]), Gold(fold.train))
+        return build(materials, [field], alone, backbone).head(field)
 
-        together([partial(judge, *job) for job in enumerate(rng.spawn(_FOLDS))], threads)
-        return result
+    def beliefs(trusted: Labelled, train: Callable[[Fold], Head]) -> Floats:
+        def judge(fold: Fold) -> Floats:
+            tagger = train(fold)
+            assert isinstance(tagger, Tagger)
+            own = np.pad(probabilities(tagger, fold.test.corpus), ((0, 0), (0, 1)))
+            return own[:, positions(tagger.labels, labels)]
 
-    tags, first = gold.annotation.tags, beliefs(gold, neural=False)
+        folds = folds_of(Dataset.of_labelled(trusted, field), field, _FOLDS, rng)
+        return held_out_rows(judge, folds, run.threads)
+
+    tags, first = gold.annotation.tags, beliefs(gold, maxent)
     believable = first[np.arange(len(tags)), tags] >= _UNBELIEVABLE
     if len(np.unique(owners[believable & (tags >= 0)])) >= _FOLDS:
         gold = Labelled(corpus, Annotation(labels, np.where(believable, tags, UNKNOWN)))
-    return (first + 2 * beliefs(gold, neural=True)) / 3
+    return (first + 2 * beliefs(gold, network)) / 3
 
 
 def find(
-    source: Source, raw: Sequence[Source], field: Field, top: int | None, seed: int, threads: int
+    source: Source, raw: Sequence[Source], field: Field, top: int | None, run: Run
 ) -> list[Suspect]:
     """Typing errors, then the least probable labels: `top` in all, or those that are doubtful."""
+    if field.is_open:
+        raise UsageError(f"--suspects judges labels from a tagset, and {field.name} has none.")
     document = documents.load(source, [field])
     gold = document.labelled(field)
     corpus, labels, tags = gold.corpus, gold.annotation.labels, gold.annotation.tags
@@ -87,7 +90,7 @@ def find(
         misspelt(gold.annotation, field),
     )
     with serial_blas():
-        beliefs = _held_out_beliefs(gold, text, field, seed, threads)
+        beliefs = _held_out_beliefs(gold, text, field, run)
     own = beliefs[np.arange(len(tags)), tags]
     is_typo = np.isin(tags, positions(labels, typos))
     odds = np.where(is_typo, -1, own / beliefs.max(axis=1) ** 2)

@@ -13,7 +13,7 @@ from lrtag.features.characters import spell
 from lrtag.features.embedder import Embedder
 from lrtag.features.tables import feature_rows
 from lrtag.formats.model_file import Stored
-from lrtag.model.tagger import Prediction
+from lrtag.model.tagger import Prediction, Tagger
 from lrtag.neural.inference import BiLstm, Linear
 from lrtag.papers.magistry2018 import chain
 
@@ -33,7 +33,7 @@ class WordInputs:
     alphabet: str | None  # None without the character layer
 
     def of(self, corpus: Corpus) -> tuple[Corpus, Floats, Ints]:
-        """The corpus, and per type its fixed inputs (vector, hints, case) and trained row."""
+        """The corpus, and per type its fixed inputs (vector, lexicon, case) and trained row."""
         corpus, spelling, vectors = self.embedder.read(corpus)
         cases = np.eye(4, dtype=np.float32)[list(map(_casing, corpus.types))]
         blank = np.zeros((len(vectors), 0 if self.embedder.dim else WORD_DIM))
@@ -42,12 +42,11 @@ class WordInputs:
 
 
 @dataclass(frozen=True)
-class LampleTagger:
+class LampleTagger(Tagger):
     field: Field
     labels: list[str]
     inputs: WordInputs
     weights: dict[str, Floats]
-    takes_pos = False
 
     @cached_property
     def _layers(self) -> tuple[BiLstm, Linear, BiLstm | None]:

@@ -17,6 +17,7 @@ from lrtag.neural.layers import BiLstmLayer, CharacterReader, dropout, linear, w
 from lrtag.neural.training import Schedule, Validation, optimise
 from lrtag.papers.magistry2018.crf import Crf
 from lrtag.papers.magistry2018.lample import LampleTagger, WordInputs
+from lrtag.runtime.run import Run
 
 HIDDEN, RATE, DROPOUT = 30, 0.001, 0.5
 _CHARACTER_DIM = 25
@@ -29,10 +30,11 @@ def train(
     field: Field,
     embedder: Embedder,
     *,
-    chars: bool,
-    tune: bool,
-    dev: Labelled | None,
+    chars: bool = False,
+    tune: bool = False,
+    dev: Labelled | None = None,
     rng: np.random.Generator,
+    run: Run,
 ) -> LampleTagger:
     """With `tune`, or without vectors, each training word learns an offset to its vector."""
     corpus, annotation = gold.corpus.cut(_LONGEST), gold.annotation
@@ -76,5 +78,5 @@ def train(
     validation = Validation(lambda: accuracy(tagger(), dev), steps // 20, 5) if dev else None
     schedule = Schedule(steps, RATE, one_cycle=False, clip=5.0)
     name = "Training the BiLSTM-CRF"
-    optimise(network, loss, schedule, name=name, rng=rng, threads=1, validation=validation)
+    optimise(network, loss, schedule, name=name, rng=rng, run=run, validation=validation)
     return tagger()

@@ -13,7 +13,7 @@ from lrtag.features.embedder import Embedder
 from lrtag.features.spelling import Spelling
 from lrtag.features.tables import feature_rows, sum_rows
 from lrtag.formats.model_file import Stored
-from lrtag.model.tagger import Prediction
+from lrtag.model.tagger import Prediction, Tagger
 from lrtag.neural.inference import Linear
 from lrtag.papers.trigram import Histories, candidates
 
@@ -41,7 +41,7 @@ def neighbour_ids(corpus: Corpus, distance: int) -> Ints:
 
 
 @dataclass(frozen=True)
-class MaxentTagger:
+class MaxentTagger(Tagger):
     field: Field
     labels: list[str]
     embedder: Embedder
@@ -49,7 +49,6 @@ class MaxentTagger:
     weights: Floats  # (features + 1, labels)
     vector_weights: Floats  # (VECTOR_WINDOW, dim, labels)
     histories: Histories
-    takes_pos = False
 
     @cached_property
     def _vector_layer(self) -> Linear:

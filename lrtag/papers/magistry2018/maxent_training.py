@@ -20,6 +20,7 @@ from lrtag.papers.magistry2018.maxent import (
     window_hashes,
 )
 from lrtag.papers.trigram import Histories, history_rows
+from lrtag.runtime.run import Run
 
 _BATCH = 512
 _DROPOUT = 0.4  # of features; with the weight decay, it stands in for a prior
@@ -34,6 +35,7 @@ def train(
     *,
     dev: Labelled | None = None,
     rng: np.random.Generator,
+    run: Run,
 ) -> MaxentTagger:
     known, labels = gold.annotation.known, gold.annotation.labels
     corpus, spelling, vectors = embedder.read(gold.corpus)
@@ -50,14 +52,14 @@ def train(
     latest = np.where(second >= 0, start + second, 0)[known]
     both = np.where((first >= 0) & (second >= 0), start + rows[first, second], 0)[known]
     active = np.column_stack([feature_rows(features, hashes), latest, both]).astype(np.int64)
-    tags = tensor(gold.annotation.tags[known].astype(np.int64))
+    tags = gold.annotation.tags[known].astype(np.int64)
     network = nn.Module()
     network.table = table = nn.Parameter(torch.zeros(start + histories, len(labels)))
     network.dense = dense = nn.Parameter(
         torch.zeros(len(VECTOR_WINDOW) * embedder.width, len(labels))
     )
     dense.data[embedder.dim : embedder.width] = (
-        torch.tensor(embedder.hints.trust(labels)) / _VECTOR_SCALE
+        torch.tensor(embedder.extra.starting_weights(labels)) / _VECTOR_SCALE
     )
 
     def loss(rng: np.random.Generator) -> Tensor:
@@ -66,7 +68,7 @@ def train(
         scores = nn.functional.embedding_bag(tensor(kept), table, mode="sum", padding_idx=0)
         inputs = tensor(vectors[neighbours[batch]]).flatten(1)
         scores = scores / (1 - _DROPOUT) + inputs @ dense
-        return nn.functional.cross_entropy(scores, tags[tensor(batch)])
+        return nn.functional.cross_entropy(scores, tensor(tags[batch]))
 
     def tagger() -> MaxentTagger:
         weights = weights_of(network)
@@ -81,5 +83,5 @@ def train(
     steps = int(np.clip(len(active) ** 0.6, 60, 3000))
     validation = Validation(lambda: accuracy(tagger(), dev), steps // 10, 10) if dev else None
     name, schedule = "Training the maximum-entropy tagger", Schedule(steps, _RATE, _DECAY)
-    optimise(network, loss, schedule, name=name, rng=rng, threads=1, validation=validation)
+    optimise(network, loss, schedule, name=name, rng=rng, run=run, validation=validation)
     return tagger()

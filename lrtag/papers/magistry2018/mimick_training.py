@@ -14,6 +14,7 @@ from lrtag.neural.batching import Batcher
 from lrtag.neural.devices import tensor
 from lrtag.neural.layers import CharacterReader, linear, weights_of
 from lrtag.neural.training import Schedule, optimise
+from lrtag.runtime.run import Run
 
 _CHARACTER_DIM, _HIDDEN, _DENSE = 20, 50, 100
 _BATCH = 512  # characters
@@ -29,13 +30,13 @@ class Closeness(NamedTuple):
     mean_vector: float  # what guessing the average vector would score
 
 
-def train_mimick(vectors: Vectors, seed: int, threads: int) -> tuple[Mimick, Closeness | None]:
-    rng = np.random.default_rng(seed)
+def train_mimick(vectors: Vectors, run: Run) -> tuple[Mimick, Closeness | None]:
+    rng = np.random.default_rng(run.seed)
     order = rng.permutation([n for n, word in enumerate(vectors.words[:_MAX_WORDS]) if word] or [0])
     held_out, used = np.split(order, [min(500, max(len(order) // 20, len(order) > 2))])
     words, targets = [word or "_" for word in pick(vectors.words, used)], vectors.matrix[used]
     mean, spread = targets.mean(axis=0), np.float32(targets.std(axis=0).mean() + 1e-12)
-    scaled = tensor((targets - mean) / spread)
+    scaled = (targets - mean) / spread
     alphabet = alphabet_of(words)
     ids, offsets = spell(words, alphabet)
     batcher = Batcher(offsets)
@@ -45,13 +46,13 @@ def train_mimick(vectors: Vectors, seed: int, threads: int) -> tuple[Mimick, Clo
     def loss(rng: np.random.Generator) -> Tensor:
         chosen = batcher.alike(rng, _BATCH)
         guesses = output(torch.tanh(hidden(reader(ids, batcher.padded(chosen)))))
-        return nn.functional.mse_loss(guesses, scaled[tensor(chosen)])
+        return nn.functional.mse_loss(guesses, tensor(scaled[chosen]))
 
     network = nn.ModuleDict({"reader": reader, "hidden": hidden, "output": output})
     schedule = Schedule(
         int(np.clip(20 * len(ids) // _BATCH, 100, _MAX_STEPS)), 0.01, 0.01, shards=2
     )
-    optimise(network, loss, schedule, name="Training Mimick", rng=rng, threads=threads)
+    optimise(network, loss, schedule, name="Training Mimick", rng=rng, run=run)
     weights = weights_of(network)
     weights["output.weight"] *= spread
     weights["output.bias"] = weights["output.bias"] * spread + mean

@@ -12,6 +12,7 @@ from lrtag.formats import documents, model_file, vec
 from lrtag.formats.npy import LONGEST_WORD, Vectors
 from lrtag.formats.streams import Source
 from lrtag.runtime.progress import log
+from lrtag.runtime.run import Run
 from lrtag.runtime.threads import serial_blas
 
 
@@ -27,17 +28,17 @@ def load_mimick(source: Source, vectors: Vectors, vectors_file: str) -> Mimick:
     return mimick
 
 
-def learn_mimick(vectors: Vectors, seed: int, threads: int) -> Mimick:
+def learn_mimick(vectors: Vectors, run: Run) -> Mimick:
     from lrtag.papers.magistry2018.mimick_training import train_mimick
 
-    mimick, closeness = train_mimick(vectors, seed, threads)
+    mimick, closeness = train_mimick(vectors, run)
     if closeness:
         log.info("Mean cosine on %d held-out words: %.3f (the mean vector gets %.3f).", *closeness)
     return mimick
 
 
 def extend_files(
-    source: Source, texts: Sequence[Source], model: Source | None, seed: int, threads: int
+    source: Source, texts: Sequence[Source], model: Source | None, run: Run
 ) -> tuple[Vectors, Mimick]:
     """The vectors, followed by one for each other word of the texts."""
     vectors = vec.read_vectors(source)
@@ -45,11 +46,7 @@ def extend_files(
     new = pick(words, np.flatnonzero(positions(vectors.words, words) < 0))
     new = [word for word in new if len(word) <= LONGEST_WORD]
     with serial_blas():
-        mimick = (
-            load_mimick(model, vectors, source.name)
-            if model
-            else learn_mimick(vectors, seed, threads)
-        )
+        mimick = load_mimick(model, vectors, source.name) if model else learn_mimick(vectors, run)
         added = mimick.vectors(new)
     # A capitalised word has the vector of its lower-case form, as it would in a tagger.
     lowered = positions(vectors.words, map(str.lower, new))

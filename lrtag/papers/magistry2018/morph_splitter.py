@@ -15,7 +15,7 @@ from lrtag.data.corpus import nfc
 from lrtag.features.morphs import join_morphs
 from lrtag.formats.model_file import FORMAT_VERSION, check_version, damage_reported
 from lrtag.papers.magistry2018.morph_costs import MorphCosts
-from lrtag.runtime import progress
+from lrtag.runtime.run import Run
 
 _EPOCHS = 2
 _LONGEST = 64
@@ -43,7 +43,7 @@ class Segmenter:
         self._done: dict[str, str | None] = {}
 
     @classmethod
-    def train(cls, words: Mapping[str, int], max_types: int, seed: int) -> Self:
+    def train(cls, words: Mapping[str, int], max_types: int, run: Run) -> Self:
         """Learn from the commonest words, each counted once, as Morfessor's own command does."""
         counts = Counter[str]()
         for word, count in words.items():
@@ -55,9 +55,9 @@ class Segmenter:
         model.load_data([(1, word) for word, _ in counts.most_common(max_types or None)])
         morfessor.utils.show_progress_bar = False
         callers_state = random.getstate()
-        random.seed(seed)  # Morfessor shuffles with the global generator
+        random.seed(run.seed)  # Morfessor shuffles with the global generator
         try:
-            for _ in progress.steps("Learning morphs", _EPOCHS):
+            for _ in run.steps("Learning morphs", _EPOCHS):
                 model.train_batch(max_epochs=1)
         finally:
             random.setstate(callers_state)

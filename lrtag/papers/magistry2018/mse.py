@@ -9,6 +9,7 @@ from lrtag.features.skipgram import SkipgramSettings, train_skipgram
 from lrtag.formats import cue_lines
 from lrtag.formats.npy import LONGEST_WORD, Vectors
 from lrtag.formats.streams import Source
+from lrtag.runtime.run import Run
 from lrtag.runtime.threads import serial_blas
 
 
@@ -20,9 +21,7 @@ class MseSettings:
     skipgram: SkipgramSettings = field(default_factory=SkipgramSettings)
 
 
-def train_mse(
-    counts: CueCounts, settings: MseSettings, file: str, seed: int, threads: int
-) -> Vectors:
+def train_mse(counts: CueCounts, settings: MseSettings, file: str, run: Run) -> Vectors:
     if not settings.keep_case:
         counts = counts.lowered()
     counts, frequencies = counts.pruned(settings.min_count, min(2, settings.min_count))
@@ -36,11 +35,11 @@ def train_mse(
         from lrtag.papers.magistry2018.svd import train_svd
 
         with serial_blas():
-            matrix = train_svd(counts.matrix, frequencies, settings.skipgram.dim, seed)
+            matrix = train_svd(counts.matrix, frequencies, settings.skipgram.dim, run.seed)
     else:
-        matrix = train_skipgram(counts.matrix, settings.skipgram, seed, threads)
+        matrix = train_skipgram(counts.matrix, settings.skipgram, run)
     return Vectors([counts.words[row] for row in rows], matrix[rows])
 
 
-def train_mse_file(source: Source, settings: MseSettings, seed: int, threads: int) -> Vectors:
-    return train_mse(count_stream(cue_lines.read(source)), settings, source.name, seed, threads)
+def train_mse_file(source: Source, settings: MseSettings, run: Run) -> Vectors:
+    return train_mse(count_stream(cue_lines.read(source)), settings, source.name, run)

@@ -13,11 +13,12 @@ from lrtag.formats import conllu, documents
 from lrtag.formats.streams import Source, rereadable
 from lrtag.papers.magistry2018.morph_splitter import Segmenter
 from lrtag.runtime.progress import log
+from lrtag.runtime.run import Run
 
 
 @contextmanager
 def segmenting(
-    source: Source, model: Source | None, max_types: int, seed: int
+    source: Source, model: Source | None, max_types: int, run: Run
 ) -> Iterator[tuple[Segmenter, Iterator[str]]]:
     """The segmenter, trained on the input unless one is given, and the input with its morphs."""
     if model:
@@ -28,7 +29,7 @@ def segmenting(
         counts = Counter[str]()
         for sentences in documents.stream(again):
             counts.update(sentences.forms)
-        segmenter = Segmenter.train(counts, max_types, seed)
+        segmenter = Segmenter.train(counts, max_types, run)
         yield segmenter, _segmented(again, segmenter)
 
 

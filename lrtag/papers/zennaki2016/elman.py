@@ -13,13 +13,13 @@ import numpy as np
 
 from lrtag.data.arrays import Floats, softmax
 from lrtag.data.corpus import Corpus
-from lrtag.data.fields import Field
+from lrtag.data.fields import POS, Field
 from lrtag.errors import UsageError
 from lrtag.features.embedder import Embedder
 from lrtag.features.spelling import Spelling
 from lrtag.formats.cooc import check_language
 from lrtag.formats.model_file import Stored, cells
-from lrtag.model.tagger import Prediction
+from lrtag.model.tagger import Prediction, Tagger
 from lrtag.neural.inference import Elman, Linear, logistic
 
 SHAPES = np.array([ord(kind) for kind in "AaNPS"])
@@ -31,7 +31,7 @@ def shapes_of(spelling: Spelling) -> Floats:
 
 
 @dataclass(frozen=True)
-class ElmanTagger:
+class ElmanTagger(Tagger):
     """A word's input is its vector, its POS and its shape. Each layer has weights for all of these,
     and those that the variant does not use are zero."""
 
@@ -52,8 +52,8 @@ class ElmanTagger:
         return next(iter(self.languages.values()))
 
     @property
-    def takes_pos(self) -> bool:
-        return bool(self.embedder.hints.pos)
+    def needs(self) -> tuple[Field, ...]:
+        return (POS,) if self.embedder.extra.pos else ()
 
     @cached_property
     def _layers(self) -> tuple[Elman, Linear, Linear, Linear]:

@@ -11,22 +11,30 @@ from torch import Tensor, nn
 from lrtag.data.arrays import Floats, Sparse, offsets_of
 from lrtag.data.choices import PosPlace, RnnInputs
 from lrtag.data.corpus import Corpus, Labelled, positions
+from lrtag.data.datasets import Dataset, SoftLabels
 from lrtag.data.fields import Field
 from lrtag.features.affix_ridge import smoothed_embedder
 from lrtag.features.embedder import Embedder, standardised
-from lrtag.features.extra_inputs import Hints
+from lrtag.features.extra_inputs import ExtraInputs
 from lrtag.features.spelling import Spelling
 from lrtag.formats.cooc import Code
 from lrtag.model.tagger import accuracy
 from lrtag.neural.batching import GAP, WIDTH, Batcher
 from lrtag.neural.devices import tensor
-from lrtag.neural.layers import dropout, inherit_labels, linear, load_weights, weights_of
+from lrtag.neural.layers import (
+    dropout,
+    inherit_labels,
+    linear,
+    load_weights,
+    soft_cross_entropy,
+    weights_of,
+)
 from lrtag.neural.training import Schedule, Validation, optimise
 from lrtag.papers.zennaki2016 import cooccurrence
 from lrtag.papers.zennaki2016.elman import SHAPES, ElmanTagger, shapes_of
+from lrtag.runtime.run import Run
 from lrtag.runtime.threads import ordered_map
 from lrtag.training import stand_ins
-from lrtag.training.targets import Targets
 
 HIDDEN, DIM = 80, 48
 _EPOCHS = 10
@@ -101,17 +109,17 @@ def _initial_weights(variant: Variant, labels: int, rng: np.random.Generator) ->
 
 def _loss(
     network: _Network,
-    targets: Targets,
+    corpus: Corpus,
+    targets: SoftLabels,
     embedder: Embedder,
     units: Sparse,
     vectors: Callable[[Tensor, np.random.Generator], Tensor],
     rows: int,
 ) -> Callable[[np.random.Generator], Tensor]:
     """`units` has a row for each type of the corpus, by which it weighs the rows of `table`."""
-    corpus = targets.corpus
-    hinted, hints = embedder.hints.read(corpus)
-    fixed = np.hstack([hints, shapes_of(Spelling(hinted.types))])
-    batcher, labels = Batcher(corpus.offsets, targets.known), network.output.out_features
+    refined, extra = embedder.extra.read(corpus)
+    fixed = np.hstack([extra, shapes_of(Spelling(refined.types))])
+    batcher = Batcher(corpus.offsets, targets.known)
 
     def loss(rng: np.random.Generator) -> Tensor:
         places = batcher.windows(rng, rows, WIDTH)
@@ -125,9 +133,10 @@ def _loss(
             per_sample_weights=tensor(bags.data),
         )
         words = vectors(nn.functional.embedding(tensor(which), sums), rng)
-        scores = network(torch.cat([words, tensor(fixed[hinted.ids[places]])], -1), places == GAP)
-        wanted = tensor(targets.dense(places, labels, smoothing=0))
-        return -(nn.functional.log_softmax(scores, dim=-1) * wanted).sum() / places.size
+        scores = network(torch.cat([words, tensor(fixed[refined.ids[places]])], -1), places == GAP)
+        at = places.ravel()
+        weights = targets.weights[at] * (at != GAP)[:, None]
+        return soft_cross_entropy(scores.flatten(0, 1), targets.tags[at], weights, 0) / len(at)
 
     return loss
 
@@ -150,28 +159,30 @@ def train(
     language: str,
     variant: Variant,
     rng: np.random.Generator,
-    threads: int,
+    run: Run,
 ) -> ElmanTagger:
-    labels, targets = source.annotation.labels, Targets.of_gold(source)
+    corpus, targets = source.corpus, SoftLabels.of_annotation(source.annotation)
     if variant.spelling:
         usual = stand_ins.labels_by_kind(source, field)
-        labels = sorted({*labels, *usual.values()})
-        targets = Targets.of_gold(source, labels)
-        reversed_words = [word[::-1] for word in source.corpus.types]
-        targets = targets.joined(stand_ins.stand_ins(targets, labels, usual, reversed_words, rng))
+        targets = targets.among(sorted({*targets.labels, *usual.values()}))
+        reversed_words = [word[::-1] for word in corpus.types]
+        more = stand_ins.stand_ins(Dataset(corpus, {field: targets}), usual, reversed_words, rng)
+        corpus = Corpus.join([corpus, more.corpus])
+        targets = SoftLabels.join([targets, more.labels[field]])
+    labels = targets.labels
     own = cooccurrence.inputs(code, language, language, variant.inputs)
-    known = positions(code.vocabularies[language], map(str.lower, targets.corpus.types))
+    known = positions(code.vocabularies[language], map(str.lower, corpus.types))
     units = sparse.vstack([own, sparse.csr_array((1, own.shape[1]), dtype="f")], "csr")[known]
 
-    is_binary, hints = variant.inputs == "binary", Hints(pos=variant.pos_tags)
+    is_binary, extra = variant.inputs == "binary", ExtraInputs(pos=variant.pos_tags)
     weights = _initial_weights(variant, len(labels), rng)
     network = _Network(weights, len(labels), rng)
-    dim = weights["to_h1"].shape[1] - hints.width - len(SHAPES)
+    dim = weights["to_h1"].shape[1] - extra.width - len(SHAPES)
     start = rng.normal(0, 0.002 if is_binary else 0.02, (own.shape[1], dim))
     network.table = nn.Parameter(torch.tensor(start, dtype=torch.float32))
     if is_binary:
         fixed = np.arange(weights["to_h1"].shape[1])[:, None] >= dim
-        network.get_parameter("to_h1").register_hook(lambda g: g * tensor(fixed))  # type: ignore[no-untyped-call]
+        network.get_parameter("to_h1").register_hook(lambda g: g * g.new_tensor(fixed))  # type: ignore[no-untyped-call]
 
     def tagger(names: Sequence[str], spelling: bool) -> ElmanTagger:
         trained = weights_of(network)
@@ -190,9 +201,9 @@ def train(
             else:
                 vectors = vectors if is_binary else standardised(vectors, 0 * vectors[0])
                 found = Embedder.empty().updated(words, vectors)
-            return replace(found, hints=hints)
+            return replace(found, extra=extra)
 
-        languages = dict(zip(names, ordered_map(embedder, names, threads), strict=True))
+        languages = dict(zip(names, ordered_map(embedder, names, run.threads), strict=True))
         return ElmanTagger(field, labels, languages, trained)
 
     size = source.corpus.size
@@ -205,10 +216,12 @@ def train(
         rows, epoch, patience = 24, max(20, int(_STEPS * size**0.5 / _EPOCHS)), 4
         schedule = Schedule(_EPOCHS * epoch, 0.01, 0.01, shards=2)
     vectors = (lambda words, _: words) if is_binary else _noisy
-    loss = _loss(network, targets, replace(Embedder.empty(), hints=hints), units, vectors, rows)
+    loss = _loss(
+        network, corpus, targets, replace(Embedder.empty(), extra=extra), units, vectors, rows
+    )
     validation = Validation(lambda: accuracy(tagger([language], False), dev), epoch, patience)
     name = "Training the RNN"
-    optimise(network, loss, schedule, name=name, rng=rng, threads=threads, validation=validation)
+    optimise(network, loss, schedule, name=name, rng=rng, run=run, validation=validation)
     return tagger(list(code.vocabularies), variant.spelling)
 
 
@@ -220,6 +233,7 @@ def fine_tune(
     *,
     dev: Labelled | None,
     rng: np.random.Generator,
+    run: Run,
 ) -> ElmanTagger:
     """The network and the vectors of the gold's words learn; the result is for one language."""
     words: Corpus = gold.corpus.mapped(str.lower)
@@ -244,9 +258,10 @@ def fine_tune(
     def noisy(values: Tensor, rng: np.random.Generator) -> Tensor:
         return dropout(dropout(values, _NOISE[0], rng, whole=True), _NOISE[1], rng)
 
-    loss = _loss(network, Targets.of_gold(gold, labels), embedder, units, noisy, 16)
+    targets = SoftLabels.of_annotation(gold.annotation).among(labels)
+    loss = _loss(network, gold.corpus, targets, embedder, units, noisy, 16)
     steps = int(np.clip(gold.corpus.size**0.7, 50, 3000))
     validation = Validation(lambda: accuracy(tagger(), dev), steps // 10, 10) if dev else None
     name, schedule = "Fine-tuning the RNN", Schedule(steps, 0.006)
-    optimise(network, loss, schedule, name=name, rng=rng, threads=1, validation=validation)
+    optimise(network, loss, schedule, name=name, rng=rng, run=run, validation=validation)
     return tagger()

@@ -13,9 +13,10 @@ from lrtag.errors import DataError, UsageError
 from lrtag.formats import cooc, documents, parallel
 from lrtag.formats.documents import Document
 from lrtag.formats.streams import Source
+from lrtag.model.pipeline import Pipeline
 from lrtag.papers.zennaki2016 import cooccurrence
+from lrtag.runtime.run import Run
 from lrtag.runtime.threads import serial_blas
-from lrtag.tagging.loading import Pipeline
 from lrtag.training.built import Built
 
 _HELD_OUT = 20  # one sentence in so many, when no dev file is given
@@ -50,56 +51,60 @@ class RnnTraining:
     spelling: bool | None
     pos: PosPlace | None
     petrov: bool | None
-    seed: int
-    threads: int
 
 
-def train_files(source: Source, dev: Source | None, code_file: Source, how: RnnTraining) -> Built:
-    inputs = how.inputs or ("binary" if how.published else "similar")
-    if how.spelling and inputs == "binary":
+def train_files(
+    source: Source, dev: Source | None, code_file: Source, options: RnnTraining, run: Run
+) -> Built:
+    inputs = options.inputs or ("binary" if options.published else "similar")
+    if options.spelling and inputs == "binary":
         raise UsageError("--spelling needs --inputs scaled or similar.")
-    if how.pos and how.field == POS:
+    if options.pos and options.field == POS:
         raise UsageError("--pos makes UPOS an input, so name another --field, such as Supersense.")
     code = cooc.read(code_file)
-    language = how.language or next(iter(code.vocabularies))
+    language = options.language or next(iter(code.vocabularies))
     cooc.check_language(language, list(code.vocabularies))
-    annotated = _labelled(documents.load(source, [how.field, POS]), how)
+    annotated = _labelled(documents.load(source, [options.field, POS]), options)
     _check_language(annotated.corpus, code, language, source.name)
-    rng = np.random.default_rng(how.seed)
+    rng = np.random.default_rng(run.seed)
     if dev:
-        training, held_out = annotated, _labelled(documents.load(dev, [how.field, POS]), how)
+        training, held_out = (
+            annotated,
+            _labelled(documents.load(dev, [options.field, POS]), options),
+        )
     else:
         training, held_out = _parted(annotated, rng)
 
     from lrtag.papers.zennaki2016 import elman_training
 
     def chosen(option: bool | None, published: bool) -> bool:
-        return (published == how.published) if option is None else option
+        return (published == options.published) if option is None else option
 
-    tags = sorted(set(UD_TO_PETROV.values()) if chosen(how.petrov, True) else UD_TAGS)
-    spelling = chosen(how.spelling, False) and inputs != "binary"
+    tags = sorted(set(UD_TO_PETROV.values()) if chosen(options.petrov, True) else UD_TAGS)
+    spelling = chosen(options.spelling, False) and inputs != "binary"
     variant = elman_training.Variant(
         inputs,
-        chosen(how.bidirectional, False),
+        chosen(options.bidirectional, False),
         spelling,
-        how.published,
-        how.pos,
-        tags * bool(how.pos),
+        options.published,
+        options.pos,
+        tags * bool(options.pos),
     )
     with serial_blas():
         tagger = elman_training.train(
-            training, held_out, how.field, code, language, variant, rng, how.threads
+            training, held_out, options.field, code, language, variant, rng, run
         )
     files = [source, code_file, *filter(None, [dev])]
-    model = Pipeline(tagger).stored().made_from(files, seed=how.seed, variant=vars(variant))
-    return Built(model, {"annotated": int(annotated.annotation.known.sum())})
+    model = Pipeline.of(tagger)
+    stored = model.stored().made_from(files, seed=run.seed, variant=vars(variant))
+    return Built(model, stored, {"annotated": int(annotated.annotation.known.sum())})
 
 
-def _labelled(document: Document, how: RnnTraining) -> Labelled:
-    labelled = document.labelled(how.field)
-    if not how.pos:
+def _labelled(document: Document, options: RnnTraining) -> Labelled:
+    labelled = document.labelled(options.field)
+    if not options.pos:
         return labelled
-    return replace(labelled, corpus=replace(labelled.corpus, pos=document.pos_input()))
+    return replace(labelled, corpus=labelled.corpus.with_tags(POS.name, document.pos_input()))
 
 
 def _parted(annotated: Labelled, rng: np.random.Generator) -> tuple[Labelled, Labelled]:

@@ -8,10 +8,10 @@ import numpy as np
 from lrtag.data.arrays import Array, Floats, Ints, lookup
 from lrtag.data.corpus import Corpus, Labelled, positions
 from lrtag.data.fields import Field
-from lrtag.features.extra_inputs import Hints, Lexicon
+from lrtag.features.extra_inputs import ExtraInputs, Lexicon
 from lrtag.features.spelling import ABSENT, Spelling
 from lrtag.formats.model_file import Stored
-from lrtag.model.tagger import Prediction
+from lrtag.model.tagger import Prediction, Tagger
 from lrtag.papers.trigram import Histories, candidates, history_rows
 
 _RARE = 10  # only words seen at most this often teach the suffix model
@@ -31,7 +31,7 @@ def _keys(words: list[str]) -> Array:
 
 
 @dataclass(frozen=True)
-class TntTagger:
+class TntTagger(Tagger):
     field: Field
     labels: list[str]
     keys: Array  # sorted hashes of words and suffixes
@@ -39,7 +39,6 @@ class TntTagger:
     priors: Floats
     histories: Histories
     lexicon: Lexicon | None = None
-    takes_pos = False
 
     def predict(self, corpus: Corpus) -> Prediction:
         *suffixes, words = lookup(self.keys, _keys(corpus.types)).T
@@ -62,14 +61,14 @@ class TntTagger:
         arrays = {"keys": self.keys, "shares": self.shares, "priors": self.priors}
         header = {"field": self.field.name, "labels": self.labels}
         stored = Stored("tnt", header, arrays | vars(self.histories))
-        return stored.including("hints", Hints(self.lexicon).stored())
+        return stored.including("hints", ExtraInputs(self.lexicon).stored())
 
     @classmethod
     def restore(cls, stored: Stored) -> Self:
         keys, shares, priors = (stored.arrays[name] for name in ("keys", "shares", "priors"))
         histories = Histories(stored.arrays["rows"], stored.arrays["table"])
         field, labels = Field(stored.header["field"]), stored.header["labels"]
-        lexicon = Hints.restore(stored.part("hints")).lexicon
+        lexicon = ExtraInputs.restore(stored.part("hints")).lexicon
         return cls(field, labels, keys, shares, priors, histories, lexicon)
 
 

@@ -1,0 +1,214 @@
+"""The edits that lead from a word to its lemma, and the candidates that they give a new word.
+
+An edit has three independent parts: a change at the start (`bh` to `b`), one inside the stem
+(`đ` to `ht`), and one at the end (`e` to `it`). Parts seen in different words can be combined.
+Candidates are only hashed, in arrays; just the chosen one is ever spelt out.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import product
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from lrtag.data.arrays import Array, Floats, Ints, lookup, offsets_of, spans
+from lrtag.features.spelling import Hasher, code_points, shifted
+
+Change = tuple[str, str]  # what is cut, and what is put in its place
+
+UNCHANGED: Change = ("", "")
+_LONGEST_CUT, _LONGEST_INNER = 20, 3
+_REACH = 3  # how far from the end of the stem an inner change may be
+_ALTERNATIVES = 8  # changes that cut the same letters
+_INNER_CHANGES = 80
+
+
+def folded(text: str) -> str:
+    """In lower case, and of the same length."""
+    return text.replace("İ", "i").lower()
+
+
+def hasher_of(words: Iterable[str]) -> Hasher:
+    return Hasher(code_points("".join(word.replace("\n", " ") + "\n" for word in words)))
+
+
+class Changes:
+    """A list of changes that can be matched against many stretches of text at once."""
+
+    def __init__(self, changes: Sequence[Sequence[str]]) -> None:
+        self.changes = [(old, new) for old, new in changes]
+        old, new = (hasher_of(side) for side in zip(*self.changes, strict=True))
+        self.cut, self.added, self.added_hashes = old.lengths, new.lengths, new.whole(0)
+        self._order = np.argsort(old.whole(0), kind="stable")
+        self._keys, counts = np.unique(old.whole(0), return_counts=True)
+        self._offsets = offsets_of(counts)
+
+    @classmethod
+    def commonest(cls, counts: Counter[Change]) -> Self:
+        """The first is always UNCHANGED."""
+        kept, alternatives = [UNCHANGED], Counter[str]()
+        for change in sorted(counts.keys() - {UNCHANGED}, key=lambda c: (-counts[c], c)):
+            alternatives[change[0]] += 1
+            if alternatives[change[0]] <= _ALTERNATIVES and len(change[0]) <= _LONGEST_CUT:
+                kept.append(change)
+        return cls(kept)
+
+    def matching(self, hashes: Array) -> tuple[Ints, Ints]:
+        """For each change that cuts one of the hashed stretches: that stretch, and the change."""
+        rows = lookup(self._keys, hashes)
+        found = np.flatnonzero(rows >= 0)
+        starts = self._offsets[rows[found]]
+        counts = self._offsets[rows[found] + 1] - starts
+        return np.repeat(found, counts), self._order[spans(starts, counts)]
+
+
+class Candidates(NamedTuple):
+    """Possible lemmas, in the order of their words. Every word has itself among them."""
+
+    word: Ints
+    start: Ints  # the three parts of the edit, as numbers of changes
+    inner: Ints
+    end: Ints
+    gap: Ints  # the letters between the inner change and the end of the stem
+    hashes: Array
+
+    def at(self, chosen: Array) -> "Candidates":
+        return Candidates(*(column[chosen] for column in self))
+
+    @property
+    def firsts(self) -> Ints:
+        """Where each word's candidates begin."""
+        return np.flatnonzero(np.diff(self.word, prepend=-1))
+
+    def shares(self, weights: Floats) -> Floats:
+        """Each candidate's weight, divided by the total for its word."""
+        return weights / np.bincount(self.word, weights)[self.word]
+
+
+def _pairs(left: Ints, right: Ints, count: int) -> tuple[Ints, Ints]:
+    """All pairs of positions at which two sorted arrays of numbers below `count` are equal."""
+    sizes = np.bincount(right, minlength=count)
+    return np.repeat(np.arange(len(left)), sizes[left]), spans(offsets_of(sizes)[left], sizes[left])
+
+
+def _cuts(lengths: Ints, longest: int) -> tuple[Ints, Ints]:
+    """Each word with each number of letters that can be cut from it."""
+    counts = np.clip(lengths, 1, longest + 1)
+    return np.repeat(np.arange(len(lengths)), counts), spans(0 * counts, counts)
+
+
+@dataclass(frozen=True)
+class Edits:
+    starts: Changes
+    inners: Changes
+    ends: Changes
+
+    @classmethod
+    def learn(cls, pairs: Iterable[tuple[str, str]]) -> Self:
+        """From distinct pairs of a folded form and its folded lemma."""
+        starts, inners, ends = Counter[Change](), Counter[Change](), Counter[Change]()
+        after_inner: dict[Change, list[Change]] = {}
+        for form, lemma in pairs:
+            start = _change_at_start(form, lemma)
+            if start is None:
+                continue
+            form, lemma = form[len(start[0]) :], lemma[len(start[1]) :]
+            shared = _shared_start(form, lemma)
+            starts[start] += 1
+            ends[form[shared:], lemma[shared:]] += 1
+            if parts := _inner_and_end(form, lemma, shared):
+                inners[parts[0]] += 1
+                after_inner.setdefault(parts[0], []).append(parts[1])
+        regular = Counter({change: n for change, n in inners.most_common(_INNER_CHANGES) if n > 1})
+        ends.update(end for change in regular for end in after_inner[change])
+        return cls(*map(Changes.commonest, (starts, regular, ends)))
+
+    def candidates(self, words: Hasher) -> Candidates:
+        """For folded words."""
+        count, first, last = len(words.lengths), words.starts, words.ends
+        owner, cut = _cuts(words.lengths, int(self.ends.cut.max()))
+        found, end = self.ends.matching(words.between(last[owner] - cut, last[owner], 0))
+        word = owner[found]
+        owner, cut = _cuts(words.lengths, int(self.starts.cut.max()))
+        found, start = self.starts.matching(words.between(first[owner], first[owner] + cut, 0))
+        left, right = _pairs(word, owner[found], count)
+        word, start, end = word[left], start[right], end[left]
+        begin, stop = first[word] + self.starts.cut[start], last[word] - self.ends.cut[end]
+        plain = np.flatnonzero((begin < stop) | (start + end == 0))
+
+        # Every plain candidate once as it is, and once with each inner change that fits its stem.
+        ends_at, changes = self._inner_matches(words)
+        bounds = np.searchsorted(ends_at, np.arange(last.max(initial=0) + 2))
+        lowest = bounds[np.maximum(stop[plain] - _REACH, begin[plain] + 1).clip(None, stop[plain])]
+        counts = bounds[stop[plain] + 1] - lowest + 1
+        rows, matches = np.repeat(plain, counts), spans(lowest - 1, counts)
+        matches[offsets_of(counts)[:-1]] = -1
+        inner = np.append(changes, 0)[matches]
+        after = np.where(inner > 0, np.append(ends_at, 0)[matches], stop[rows])
+        fits = after - self.inners.cut[inner] >= begin[rows]
+        rows, inner, after = rows[fits], inner[fits], after[fits]
+        start, end, begin, stop = start[rows], end[rows], begin[rows], stop[rows]
+
+        before = after - self.inners.cut[inner]
+        hashes = words.between(after, stop, 0) + shifted(self.ends.added_hashes[end], stop - after)
+        hashes = self.inners.added_hashes[inner] + shifted(hashes, self.inners.added[inner])
+        hashes = words.between(begin, before, 0) + shifted(hashes, before - begin)
+        hashes = self.starts.added_hashes[start] + shifted(hashes, self.starts.added[start])
+        return Candidates(word[rows], start, inner, end, stop - after, hashes)
+
+    def _inner_matches(self, words: Hasher) -> tuple[Ints, Ints]:
+        """Each place in the text at which an inner change can end, in order, and the change."""
+        sizes = np.unique(self.inners.cut[1:])
+        ends = np.repeat(np.arange(1, words.ends.max(initial=0) + 1), len(sizes))
+        begins = np.maximum(ends - np.resize(sizes, len(ends)), 0)
+        found, changes = self.inners.matching(words.between(begins, ends, 0))
+        return ends[found], changes
+
+    def spelt(self, word: str, start: int, inner: int, end: int, gap: int) -> str:
+        """A candidate's letters. Those that it keeps stay in the case that they have in `word`."""
+        (head, new_head), (tail, new_tail) = self.starts.changes[start], self.ends.changes[end]
+        stem = word[len(head) : len(word) - len(tail)]
+        if inner:
+            old, new = self.inners.changes[inner]
+            stem = stem[: len(stem) - gap - len(old)] + new + stem[len(stem) - gap :]
+        return new_head + stem + new_tail
+
+    def settings(self) -> dict[str, Any]:
+        return {name: changes.changes for name, changes in vars(self).items()}
+
+    @classmethod
+    def restore(cls, settings: dict[str, Any]) -> Self:
+        return cls(**{name: Changes(changes) for name, changes in settings.items()})
+
+
+def _shared_start(first: str, second: str) -> int:
+    differing = (n for n, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differing, min(len(first), len(second)))
+
+
+def _change_at_start(form: str, lemma: str) -> Change | None:
+    """None if the two have too little in common for any edit to be of use again."""
+    shared = _shared_start(form, lemma)
+    if shared >= min(3, len(form), len(lemma)):
+        return UNCHANGED
+    match = SequenceMatcher(None, form, lemma, autojunk=False).find_longest_match()
+    if match.size >= shared + 2 and (not shared or match.a <= 3):
+        return form[: match.a], lemma[: match.b]
+    return UNCHANGED if shared else None
+
+
+def _inner_and_end(form: str, lemma: str, shared: int) -> tuple[Change, Change] | None:
+    """The difference after `shared` letters as two changes with letters kept between them."""
+    best: tuple[float, Change, Change] | None = None
+    for cut, added in product(range(_LONGEST_INNER + 1), repeat=2):
+        rest, new_rest = form[shared + cut :], lemma[shared + added :]
+        kept = _shared_start(rest, new_rest)
+        context = int(not (cut and added))  # a letter that comes or goes does so after another
+        worth = kept - 0.3 * (cut + added)
+        if 0 < kept <= _REACH and shared >= context and (best is None or worth > best[0]):
+            change = form[shared - context : shared + cut], lemma[shared - context : shared + added]
+            best = worth, change, (rest[kept:], new_rest[kept:])
+    return best[1:] if best else None

@@ -1,0 +1,156 @@
+"""The features by which a log-linear model chooses a word's lemma, and then its case."""
+
+import zlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lrtag.data.arrays import Array, Ints, Memo
+from lrtag.features.spelling import Hasher, Spelling
+from lrtag.model.lemmas.edits import Candidates, Edits
+from lrtag.model.lemmas.evidence import (
+    CAPITALISED_LEMMA,
+    INFLECTED,
+    LISTED,
+    LOWER_CASE_LEMMA,
+    SEEN_IN_LOWER_CASE,
+    Evidence,
+    Facts,
+    votes,
+)
+
+Reading = tuple[str, str, str, str]  # a form with its UPOS, XPOS and FEATS, each "" if unknown
+
+CASES = LOWER, AS_WRITTEN, CAPITALISED = range(3)
+_SUPPORT_LEVELS = np.array([0.03, 0.15, 0.4, 0.8, 1.5, 3, 6])
+_RELATIVE_LEVELS = np.array([0.1, 0.3, 0.6, 0.99])
+_MIXER = np.uint64(0xBF58476D1CE4E5B9)
+
+
+class Tags(NamedTuple):
+    """Per word, a number for each of its labels."""
+
+    pos: Array
+    xpos: Array
+    feats: Array
+
+    @classmethod
+    def of(cls, readings: Sequence[Reading]) -> "Tags":
+        numbers = Memo[str, int](lambda label: zlib.crc32(label.encode()) >> 1)
+        return cls(*(numbers.ints(labels) for labels in list(zip(*readings, strict=True))[1:]))
+
+    def at(self, words: Ints) -> "Tags":
+        return Tags(*(column[words] for column in self))
+
+    @property
+    def pos_bits(self) -> Ints:
+        return 1 << (self.pos % 61).astype(np.int64)
+
+
+def _joined(*parts: Array) -> Array:
+    """One hash of several numbers."""
+    key = parts[0].astype(np.uint64) + np.uint64(1)
+    for part in parts[1:]:
+        key *= _MIXER
+        key += part.view(np.uint64) if part.itemsize == 8 else part.astype(np.uint64)
+    return key
+
+
+def slots(features: Sequence[Array], size: int) -> list[Ints]:
+    """Each feature's place in a table of weights, whose size is a power of two."""
+    shift, places = np.uint64(65 - size.bit_length()), list[Ints]()
+    for number, keys in enumerate(features):
+        mixed = keys + np.uint64((number + 1) * 0x9E3779B97F4A7C15 % 2**64)
+        mixed ^= mixed >> np.uint64(31)
+        mixed *= _MIXER
+        places.append((mixed >> shift).view(np.int64))
+    return places
+
+
+def attested_candidates(
+    words: Hasher, edits: Edits, evidence: Evidence
+) -> tuple[Candidates, Facts]:
+    """The words' candidates, with what is known of each apart from the word's own vote."""
+    candidates = edits.candidates(words)
+    facts, has_voted = (
+        evidence.about(candidates.hashes),
+        evidence.about(words.whole(0)).frequency > 0,
+    )
+    own = votes(candidates, evidence.reliability) * has_voted[candidates.word]
+    return candidates, facts._replace(support=facts.support - own)
+
+
+def edit_features(
+    words: Hasher, tags: Tags, edits: Edits, candidates: Candidates, facts: Facts
+) -> tuple[list[Array], list[Array]]:
+    """A hash for each feature and candidate: first the features that rest on XPOS or FEATS, which
+    a tagger often gets wrong, and then the others."""
+    word, start, inner, end, gap, _ = candidates
+    tags, begin = tags.at(word), words.starts[word]
+    stop = words.ends[word] - edits.ends.cut[end]
+    last = [words.between(np.maximum(stop - size, begin), stop, 0) for size in (1, 2, 3)]
+    after_start = np.minimum(begin + edits.starts.cut[start] + 1, stop)
+    added = _joined(edits.ends.added_hashes[end], tags.pos, inner)
+    end_pos, is_same = _joined(end, tags.pos), start + inner + end == 0
+    kind = is_same + 2 * (inner > 0) + 4 * (start > 0)
+    support = np.searchsorted(_SUPPORT_LEVELS, facts.support)
+    most = np.maximum.reduceat(facts.support, candidates.firsts)[word]
+    relative = np.searchsorted(_RELATIVE_LEVELS, facts.support / np.maximum(most, 0.1))
+    count = np.minimum(facts.frequency, 5) * ~is_same
+    known = (facts.forms > 0) * (1 + (facts.pos & tags.pos_bits > 0))
+    flags = facts.flags & np.where(is_same, LISTED, LISTED | INFLECTED)
+    doubtful = [
+        _joined(end_pos, tags.feats),
+        _joined(end, tags.xpos),
+        _joined(is_same, tags.pos, tags.feats),
+        _joined(start + 1000 * inner, tags.feats, tags.xpos),
+        _joined(edits.ends.cut[end] - edits.ends.added[end], tags.pos, tags.feats),
+    ]
+    sound = [
+        _joined(end),
+        end_pos,
+        *(_joined(end, letters) for letters in last[:2]),
+        *(_joined(end_pos, letters) for letters in last),
+        added,
+        *(_joined(added, letters) for letters in last),
+        _joined(np.minimum(stop - begin, 8), is_same, tags.pos),
+        _joined(start, tags.pos),
+        _joined(start, words.between(begin, after_start, 0)),
+        _joined(inner, gap),
+        _joined(inner, end),
+        _joined(known, kind),
+        _joined(known, tags.pos, np.minimum(stop - begin, 5)),
+        _joined(flags, kind),
+        _joined(count, kind),
+        _joined(count > 0, added),
+        _joined(support, kind),
+        _joined(support, count > 0, tags.pos),
+        _joined(relative, tags.pos),
+    ]
+    return doubtful, sound
+
+
+def case_features(forms: Sequence[str], tags: Tags, word: Facts, lemma: Facts) -> list[Array]:
+    """A hash for each feature, word and case, in that order."""
+    shapes = Spelling(forms).shapes
+    in_gold = (lemma.flags & (LOWER_CASE_LEMMA | CAPITALISED_LEMMA)) * (lemma.forms > 0)
+    in_text = (word.flags | lemma.flags) & SEEN_IN_LOWER_CASE
+    contexts = [
+        _joined(shapes),
+        _joined(tags.pos),
+        _joined(shapes, tags.pos),
+        _joined(tags.xpos, tags.pos),
+        _joined(in_gold),
+        _joined(in_text, tags.pos),
+    ]
+    cases = np.tile(CASES, len(forms))
+    return [_joined(np.repeat(context, len(CASES)), cases + 10) for context in contexts]
+
+
+def in_case(case: int, form: str, as_written: str, lowered: str) -> str:
+    """The lemma in one of the CASES, given its letters in the form's case and in lower case."""
+    if case == LOWER:
+        return lowered
+    lemma = as_written if case == AS_WRITTEN else as_written[:1] + lowered[1:]
+    return lemma[:1].upper() + lemma[1:] if form[:1].isupper() or case == CAPITALISED else lemma

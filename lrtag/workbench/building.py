@@ -1,0 +1,171 @@
+"""`build` on files: reading what the user has, and choosing the recipe."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from lrtag.data.choices import ALL_FIELDS, CLOSED_CLASSES, Recipe
+from lrtag.data.datasets import Dataset
+from lrtag.data.fields import POS, WORD_COLUMNS, Field
+from lrtag.errors import DataError, UsageError, require_extra
+from lrtag.features.extra_inputs import Lexicon
+from lrtag.formats import documents
+from lrtag.formats.documents import Document
+from lrtag.formats.registry import read_lexicon
+from lrtag.formats.streams import Source
+from lrtag.model.pipeline import Pipeline
+from lrtag.runtime.run import Run
+from lrtag.runtime.threads import serial_blas
+from lrtag.segment.tokenizer import Tokenizer
+from lrtag.tagging.loading import read_stored, restore
+from lrtag.training.built import Built
+from lrtag.training.gold import columns_in, merged, with_helpers
+from lrtag.training.raw_text import read_raw
+
+if TYPE_CHECKING:
+    from lrtag.training.self_training import Gold
+
+
+@dataclass(frozen=True)
+class Resources:
+    gold: Sequence[Source] = ()
+    raw: Sequence[Source] = ()
+    sources: Sequence[Source] = ()
+    target: Source | None = None
+    lexicon: Source | None = None
+    init: Source | None = None  # an earlier model for the language
+
+    @property
+    def files(self) -> list[Source]:
+        single = filter(None, [self.target, self.lexicon, self.init])
+        return [*self.gold, *self.raw, *self.sources, *single]
+
+
+@dataclass(frozen=True)
+class BuildOptions:
+    fields: Sequence[str] = ()  # as the user names them; by default those of `init`, or upos
+    recipe: Recipe = "default"
+    closed_classes: Collection[str] = CLOSED_CLASSES
+    encoder: str | None = None  # a pretrained transformer, as a teacher
+
+
+def build_files(given: Resources, options: BuildOptions, run: Run) -> Built:
+    _check_usage(given, options)
+    old = _old_model(given.init) if given.init else None
+    names = [name.strip() for item in options.fields for name in item.split(",")]
+    wants_all = ALL_FIELDS in map(str.lower, names)
+    named = [Field.named(name) for name in names if name.lower() != ALL_FIELDS]
+    if not names:
+        named = list(old.fields) if old else [POS]
+
+    read = list(dict.fromkeys([*named, *WORD_COLUMNS]))
+    annotated = [documents.load(source, read) for source in given.gold]
+    sources = [documents.load(source, read) for source in given.sources]
+    columns = columns_in(annotated)
+    fields = list(dict.fromkeys([*(columns or [POS]) * wants_all, *named]))
+    _check_fields(fields, annotated, sources, options)
+    gold = merged(annotated, with_helpers(fields, annotated)) if annotated else None
+
+    tokenizer = old.tokenizer if old else Tokenizer.learn(annotated)
+    target = documents.load(given.target, (), tokenizer.reader()) if given.target else None
+    if target and not (annotated or old):
+        tokenizer = Tokenizer.learn([target])
+    entries = read_lexicon(given.lexicon) if given.lexicon else {}
+    raw = read_raw(given.raw, tokenizer, options.recipe)
+
+    # The recipes are imported once the input is known to be sound: torch takes a while to load.
+    with serial_blas():
+        if gold and options.recipe == "mse":
+            from lrtag.papers.magistry2018.two_pass import TwoPasses
+
+            passes = TwoPasses(raw, options.closed_classes, run)
+            model = Pipeline.of(passes.train(gold.labelled(fields[0]), fields[0]))
+        else:
+            from lrtag.training.build import Materials, build
+
+            lexicon = Lexicon.of(entries) if entries else None
+            materials = Materials(
+                raw, _supervision(gold, options, run), (), (), lexicon, [*entries]
+            )
+            if target:
+                from lrtag.training.translation import Translation
+
+                translation = Translation.aligned(sources, target, run)
+                materials = replace(
+                    materials, borrowed=[translation], borrowed_text=[translation.target]
+                )
+            model = build(materials, fields, run, old.starting_point if old else None, old)
+
+    model = replace(model, tokenizer=tokenizer)
+    settings: dict[str, object] = {"recipe": options.recipe, "seed": run.seed}
+    if options.encoder:
+        settings["encoder"] = options.encoder.replace("\\", "/").rstrip("/").rpartition("/")[2]
+    words = {"annotated": int(gold.only(fields).known.sum()) if gold else 0}
+    words |= {"translated": target.corpus.size} if target else {}
+    stored = model.stored().made_from(given.files, **settings)
+    unlearned = [field for field in columns if field not in fields] * (not names and not old)
+    return Built(model, stored, words | {"raw": raw.size}, unlearned)
+
+
+def _supervision(gold: Dataset | None, options: BuildOptions, run: Run) -> "Gold | None":
+    from lrtag.training.self_training import Gold
+
+    if gold is None or not options.encoder:
+        return Gold(gold) if gold else None
+    from lrtag.neural.pretrained import Transformer
+    from lrtag.training.outside_teacher import GoldWithOutsideTeacher
+
+    return GoldWithOutsideTeacher(gold, Transformer(options.encoder, run))
+
+
+def _old_model(source: Source) -> Pipeline:
+    model = restore(read_stored(source), source.name)
+    if model.starting_point is None:
+        raise DataError(
+            "`build --init` takes a model from `build`. Fine-tune this one with "
+            "`lrtag train-tagger --init`.",
+            source.name,
+        )
+    return model
+
+
+def _check_usage(given: Resources, options: BuildOptions) -> None:
+    if bool(given.sources) != bool(given.target):
+        raise UsageError("--source is an annotated text and --target its translation: give both.")
+    if not (given.gold or given.sources):
+        raise UsageError(
+            "Give annotation with --gold, or a translation with --source and --target."
+        )
+    others = given.sources or given.lexicon or given.init or options.encoder
+    if options.recipe == "mse" and (others or not given.raw):
+        raise UsageError("--recipe mse takes --gold and --raw, and nothing else.")
+    if options.encoder and not (given.gold and (given.raw or given.target)):
+        raise UsageError("--encoder learns from --gold and teaches through --raw text: give both.")
+    if options.encoder and given.init:
+        raise UsageError("--init keeps what an encoder taught the old model. Leave out --encoder.")
+    if options.encoder:
+        require_extra("encoder", "transformers")
+
+
+def _check_fields(
+    fields: Sequence[Field],
+    annotated: Sequence[Document],
+    sources: Sequence[Document],
+    options: BuildOptions,
+) -> None:
+    """Each field must be in some file, and each file must have something to teach."""
+    if options.recipe == "mse" and (len(fields) > 1 or fields[0].is_open):
+        raise UsageError("--recipe mse learns one field, which cannot be lemma.")
+    if not annotated and any(field.is_open for field in fields):
+        raise UsageError("Lemmas are learned from --gold: a translation does not show them.")
+    for document in annotated:
+        if not any(map(document.has, fields)):
+            document.labelled(fields[0])
+    for source in sources:  # beside gold, any source helps with its POS tags
+        if not any(map(source.has, [*fields, POS] if annotated else fields)):
+            source.labelled(fields[0])
+    for field in fields:
+        teachers = [*annotated, *([] if field.is_open else sources)]
+        next((document for document in teachers if document.has(field)), teachers[0]).labelled(
+            field
+        )
