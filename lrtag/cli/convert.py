@@ -9,7 +9,7 @@ from lrtag.cli.files import (
     Writes,
     corpus_output,
 )
-from lrtag.cli.options import OUTPUT, FieldName
+from lrtag.cli.options import OUTPUT, FieldName, listed
 from lrtag.formats.streams import Source
 
 
@@ -33,6 +33,12 @@ def command(
     heads: Heads = False,
     write: WriteChoices = None,
     field: FieldName = "upos",
+    unchecked: Annotated[
+        str,
+        Option(
+            metavar="FIELDS", help="Mark these fields, or all, as guesses that are not learned."
+        ),
+    ] = "",
     tag_map: Annotated[
         Source | None,
         Option("--map", metavar="TABLE", help="Two columns: the field's tags, and new ones."),
@@ -66,11 +72,15 @@ def command(
       lrtag convert giza.A3 --to pharaoh > links.txt
       lrtag convert fasttext.vec --to npy -o fasttext.npy
     """
-    from lrtag.data.fields import Field
+    from lrtag.data.fields import WORD_COLUMNS, Field
     from lrtag.formats.converting import Conversion, convert
 
     if layout:
         file.choices["format"] = layout
-    labels = Field.named(field), tag_map, petrov, supersenses, wordnet
-    conversion = Conversion(*labels, swap, one_based, source, target)
-    convert(file, corpus_output(output, to, heads, write).about(fields=labels[:1]), conversion)
+    guessed, shown = (
+        WORD_COLUMNS if names.lower() == "all" else tuple(map(Field.named, listed(names)))
+        for names in (unchecked, field or "upos")
+    )
+    labels = shown[0], tag_map, petrov, supersenses, wordnet
+    conversion = Conversion(*labels, swap, one_based, source, target, guessed)
+    convert(file, corpus_output(output, to, heads, write).about(fields=shown), conversion)

@@ -8,6 +8,7 @@ MISC, or `Unchecked=<field>,<field>` if only some fields are guesses. It reads a
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -16,7 +17,7 @@ from typing import Self
 
 import numpy as np
 
-from lrtag.data.arrays import Floats, pick, remembered
+from lrtag.data.arrays import Floats, Memo, pick, remembered
 from lrtag.data.corpus import nfc
 from lrtag.data.sentences import COLUMN_NAMES, FEATS, LEMMA, MISC, UPOS, XPOS, Sentences
 from lrtag.data.tagsets import LEXICOGRAPHER_FILES, UD_TAGS
@@ -28,6 +29,17 @@ _PROPER_CASE = {label.lower(): label for label in (*UD_TAGS, *LEXICOGRAPHER_FILE
 _UNKNOWN_KEY = "Unknown"
 UNCHECKED_KEY = "Unchecked"
 _PROBABILITIES = [*(f"{thousandths / 1000:.3f}" for thousandths in range(1001)), None]
+
+
+def in_ud_case(tags: list[str]) -> list[str]:
+    """`Noun` as `NOUN` if the tagset is UD's. A project's own `n`, `v` and `adv` stay so."""
+    proper = {tag: tidy_label(tag.strip()) for tag in set(tags)}
+    if all(tag.strip() == mended for tag, mended in proper.items()):
+        return tags
+    counts = Counter(map(proper.__getitem__, tags))
+    foreign = sum(count for tag, count in counts.items() if tag not in {*UD_TAGS, "", "_"})
+    is_ud = sum(counts[tag] for tag in UD_TAGS) >= 3 * foreign
+    return list(map(proper.__getitem__, tags)) if is_ud else tags
 
 
 def tidy_label(label: str) -> str:
@@ -149,7 +161,9 @@ class Field:
         if self.has_catch_all:
             cells = sentences.columns[self.column], sentences.columns[MISC]
             return list(map(_label_reader(self), *cells))
-        return list(map(cache(self._label), sentences.columns[self.column]))
+        column = sentences.columns[self.column]
+        column = in_ud_case(column) if self.column == UPOS else column
+        return list(map(Memo(self._label).__getitem__, column))
 
     def write(self, sentences: Sentences, labels: Sequence[str | None]) -> Sentences:
         if self.column != MISC:
@@ -178,8 +192,6 @@ class Field:
 
     def _label(self, cell: str) -> str | None:
         label = nfc(cell.strip())
-        if self.column == UPOS and label.upper() in UD_TAGS:
-            return label.upper()
         return None if label in ("", "_") else label
 
     def _label_or_catch_all(self, cell: str, misc: str) -> str | None:

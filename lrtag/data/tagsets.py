@@ -1,5 +1,7 @@
 """The tagsets that lrtag knows by name."""
 
+from itertools import zip_longest
+
 UD_TAGS = frozenset(
     {"ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"}
     | {"PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"}
@@ -33,3 +35,12 @@ LEXICOGRAPHER_FILES = (
     *(f"verb.{name}" for name in _VERBS.split()),
     "adj.ppl",
 )
+
+
+def is_one_slip_from(typed: str, meant: str) -> bool:
+    """Whether one character is missing, added or wrong, or two neighbours are exchanged."""
+    if typed == meant or abs(len(typed) - len(meant)) > 1:
+        return False
+    start = next((n for n, (a, b) in enumerate(zip_longest(typed, meant)) if a != b))
+    a, b = typed[start:], meant[start:]
+    return a[1:] in (b, b[1:]) or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])

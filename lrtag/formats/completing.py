@@ -2,9 +2,9 @@
 
 import hashlib
 import re
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import count, pairwise
 
 from lrtag.data.arrays import Memo
 from lrtag.data.fields import misc_value
@@ -29,26 +29,31 @@ def surface_texts(sentences: Sentences) -> list[str]:
 class Completer:
     """Completes the consecutive batches of one file.
 
-    A new `sent_id` is made from the sentence's text, so that files that were written apart, such
-    as two rounds of annotation, can be joined without a clash.
+    A new `sent_id` is the sentence's number after a hash of how the file starts, so that files
+    that were written apart, such as two rounds of annotation, can be joined without a clash.
     """
 
     def __init__(self, heads: bool = False) -> None:
-        self._heads = heads
-        self._copies = Counter[str]()
+        self._heads, self._name, self._done = heads, "", 0
 
     def __call__(self, sentences: Sentences) -> Sentences:
         if not all(_SENT_ID.search(notes) and _TEXT.search(notes) for notes in sentences.comments):
-            comments = map(self._completed, sentences.comments, surface_texts(sentences))
+            texts = surface_texts(sentences)
+            self._name = self._name or name_of(texts)
+            comments = map(self._completed, count(self._done + 1), sentences.comments, texts)
             sentences = replace(sentences, comments=list(comments))
+        self._done += len(sentences)
         return with_placeholder_heads(sentences) if self._heads else sentences
 
-    def _completed(self, comments: str, text: str) -> str:
+    def _completed(self, number: int, comments: str, text: str) -> str:
         if not (comments and _SENT_ID.search(comments)):
-            name = hashlib.blake2s(text.encode(), digest_size=5).hexdigest()
-            self._copies[name] = copy = self._copies[name] + 1
-            comments += f"# sent_id = s{name}{f'-{copy}' * (copy > 1)}\n"
+            comments += f"# sent_id = {self._name}-{number}\n"
         return comments if _TEXT.search(comments) else f"{comments}# text = {text}\n"
+
+
+def name_of(texts: Sequence[str]) -> str:
+    """A short name for a file that starts with these sentences."""
+    return "s" + hashlib.blake2s("\n".join(texts[:50]).encode(), digest_size=4).hexdigest()
 
 
 def with_placeholder_heads(sentences: Sentences) -> Sentences:

@@ -7,11 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from lrtag.data.corpus import nfc
+from lrtag.data.fields import sorted_features
 from lrtag.data.sentences import COLUMN_NAMES, DEPS, FEATS, FORM, HEAD, LEMMA, MISC, UPOS
 from lrtag.data.tagsets import UD_TAGS
 from lrtag.errors import quoted
-from lrtag.formats.conllu import Parse, Problem, whole_sentences
-from lrtag.formats.streams import Source
+from lrtag.formats.conllu import whole_sentences
+from lrtag.formats.conllu_parser import Parse
+from lrtag.formats.conllu_rows import ALL_COLUMNS, Problem
+from lrtag.formats.streams import LONG_LINE, Source
 
 _FEATURES = re.compile(r"_|[^=|]+=[^=|]+(\|[^=|]+=[^=|]+)*")
 _SENT_ID = re.compile(r"#\s*sent_id\s*=\s*(.*)")
@@ -27,7 +30,7 @@ class Check:
         """The problems in order of line; the counts are complete once these are exhausted."""
         identifiers: dict[str, int] = {}
         parse = None
-        for chunk in whole_sentences(self.source.chunks(), self.source.name):
+        for chunk in whole_sentences(self.source.chunks(LONG_LINE), self.source.name):
             parse = Parse(chunk, self.source.name)
             self.sentences += len(parse.offsets) - 1
             self.words += int(parse.offsets[-1])
@@ -37,7 +40,7 @@ class Check:
         if parse is None or not self.words:
             yield Problem(1, "the file holds no words.")
         elif not parse.is_blank[-1] and not parse.is_comment[-1]:
-            last = parse.first_line + len(parse.lines) - 1
+            last = parse.first_line + len(parse.texts) - 1
             yield _warning(last, "no blank line after the last sentence. Is the file cut short?")
 
 
@@ -60,36 +63,36 @@ def _cell_fault(column: int, cell: str) -> str | None:
         return f"{quoted(cell)} is not one of the 17 universal tags. Other tags go in XPOS."
     if column == FEATS and not _FEATURES.fullmatch(cell):
         return f"{quoted(cell)} is not of the form Name=Value|Name=Value."
+    if column == FEATS and cell != sorted_features(cell):
+        return f"{quoted(cell)} is not in alphabetical order. Write {sorted_features(cell)}."
     if column == HEAD and not re.fullmatch(r"_|[0-9]{1,9}", cell):
         return f"{quoted(cell)} is not a word's number."
     return None
 
 
 def _cells(parse: Parse) -> Iterator[Problem]:
-    lines = parse.rows + parse.first_line
-    for column, cells in enumerate(parse.columns):
+    lines, columns = parse.lines, [parse.cells(column) for column in ALL_COLUMNS]
+    for column, cells in enumerate(columns):
         faults = {cell: fault for cell in set(cells) if (fault := _cell_fault(column, cell))}
         if faults:
             for number, cell in zip(lines, cells, strict=True):
                 if cell in faults:
                     yield _error(number, f"{COLUMN_NAMES[column]} {faults[cell]}")
-    for index, line in enumerate(parse.lines):
+    for index, line in enumerate(parse.texts):
         if line != nfc(line):
             yield _warning(index + parse.first_line, "not in Unicode NFC, which UD requires.")
     for row in np.flatnonzero(~parse.is_word):
-        cells = [column[row] for column in parse.columns]
+        cells = [column[row] for column in columns]
         if "-" in cells[0] and set(cells[LEMMA : DEPS + 1]) - {"_", "", "Typo=Yes"}:
             yield _error(lines[row], "a range has only FORM and MISC. Annotate its words instead.")
 
 
 def _heads(parse: Parse) -> Iterator[Problem]:
-    cells = parse.columns[HEAD]
+    cells = parse.cells(HEAD)
     numbers = {cell: int(cell) if re.fullmatch(r"[0-9]{1,9}", cell) else 0 for cell in set(cells)}
     heads = np.fromiter(map(numbers.__getitem__, cells), int, len(cells))
     for row in np.flatnonzero(heads > np.diff(parse.offsets)[parse.sentence_of]):
-        yield _error(
-            parse.rows[row] + parse.first_line, f"HEAD {heads[row]} is past the last word."
-        )
+        yield _error(parse.lines[row], f"HEAD {heads[row]} is past the last word.")
 
 
 def _layout(parse: Parse) -> Iterator[Problem]:
@@ -101,7 +104,7 @@ def _layout(parse: Parse) -> Iterator[Problem]:
 
 def _ids(parse: Parse, seen: dict[str, int]) -> Iterator[Problem]:
     for index in np.flatnonzero(parse.is_comment).tolist():
-        if found := _SENT_ID.match(parse.lines[index]):
+        if found := _SENT_ID.match(parse.texts[index]):
             line = index + parse.first_line
             if (first := seen.setdefault(found[1], line)) != line:
                 yield _warning(line, f"sent_id {quoted(found[1])} is already used on line {first}.")

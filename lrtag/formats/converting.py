@@ -1,7 +1,7 @@
 """From any format that lrtag reads to another of the same kind."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from lrtag.data.arrays import Memo
@@ -13,6 +13,7 @@ from lrtag.errors import DataError, UsageError, quoted
 from lrtag.formats import (
     a3,
     documents,
+    lexicon,
     link_files,
     npy,
     parallel,
@@ -25,6 +26,7 @@ from lrtag.formats import (
 from lrtag.formats.naming import require_suffix
 from lrtag.formats.opening import refuse_overwriting, refuse_terminal
 from lrtag.formats.streams import Source, suffix_of
+from lrtag.formats.table import guesses
 from lrtag.formats.wordnet import WordNet, supersense_of_key
 from lrtag.formats.writing import CorpusOutput
 
@@ -42,6 +44,7 @@ class Conversion:
     one_based: bool = False
     source: Source | None = None  # the text that links belong to
     target: Source | None = None
+    unchecked: Sequence[Field] = ()  # mark the labels of these as guesses
 
 
 def convert(file: Source, output: CorpusOutput, conversion: Conversion) -> None:
@@ -65,7 +68,7 @@ def convert(file: Source, output: CorpusOutput, conversion: Conversion) -> None:
     pieces: Iterator[bytes]
     if kind == "a lexicon":
         require_suffix(output.path, kind, [".tsv", ".txt"])
-        pieces = map(str.encode, word_pairs.render_lexicon(WordNet(file.path).lexicon()))
+        pieces = map(str.encode, lexicon.render_lexicon(WordNet(file.path).lexicon()))
     elif kind == "vectors":
         to = to or ("vec" if file.starts_with(npy.MAGIC) else "npy")
         require_suffix(output.path, kind, [f".{to}"])
@@ -112,11 +115,13 @@ def _corpus(file: Source, conversion: Conversion) -> Iterator[Sentences]:
     if conversion.petrov:
         twelve = {tag: tag for tag in UD_TO_PETROV.values()} | UD_TO_PETROV
         batches = (_mapped(s, conversion.field, twelve, "UD's tagset") for s in batches)
+    if conversion.unchecked:
+        batches = (guesses.marked(sentences, conversion.unchecked, None) for sentences in batches)
     return batches
 
 
 def _mapped(sentences: Sentences, field: Field, tags: Mapping[str, str], name: str) -> Sentences:
-    labels = field.read(sentences)
+    labels = field.with_guesses().read(sentences)
     if missing := set(labels) - {None, NOTHING, *tags}:
         word, label = next((n, label) for n, label in enumerate(labels) if label in missing)
         message = f"the tag {quoted(label or '')} is not in {name}. Add it to the table of --map."

@@ -1,7 +1,7 @@
 """The one way to read a corpus, whatever its format."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -27,14 +27,18 @@ _PARAGRAPH = re.compile(r"^#\s*new(?:par|doc)\b", re.MULTILINE)
 
 
 def reading(
-    source: Source, reader: text.Reader = _SPACED, field: Field = POS, layout: str | None = None
+    source: Source,
+    reader: text.Reader = _SPACED,
+    field: Field = POS,
+    layout: str | None = None,
+    columns: Collection[int] = range(10),
 ) -> Pieces:
     """`field` takes the labels of a format that does not name it. `layout` is a format's name."""
     format = registry.formats()[layout] if layout else registry.format_of(source)
     if format.pieces:
-        pieces, parse = format.pieces(source, Reading(field, reader))
+        pieces, parse = format.pieces(source, Reading(field, reader, columns))
     elif format.read:
-        pieces, parse = format.read(source, Reading(field, reader)), _parsed
+        pieces, parse = format.read(source, Reading(field, reader, columns)), _parsed
     else:
         remedy = " Give it as --lexicon." * bool(format.lexicon)
         raise DataError(f"this is {format.title}, and not a corpus.{remedy}", source.name)
@@ -70,9 +74,10 @@ def mapped(
     threads: int,
     reader: text.Reader = _SPACED,
     field: Field = POS,
+    columns: Collection[int] = range(10),
 ) -> Iterator[Result]:
     """What `work` makes of each batch of `stream` and its number, parsed side by side."""
-    pieces, parse = reading(source, reader, field)
+    pieces, parse = reading(source, reader, field, columns=columns)
     return forked_map(lambda item: work(item[0], parse(item[1])), enumerate(pieces), threads)
 
 
@@ -195,7 +200,9 @@ def load(
 ) -> Document:
     """The whole file, with the labels of these fields and, if asked, its spacing."""
     vocabulary, parts = Vocabulary(str), []
-    for part in mapped(partial(_of_batch, fields, spacing), source, threads, reader, *fields[:1]):
+    columns = {FORM, *(field.column for field in fields), *[MISC] * bool(fields or spacing)}
+    work = partial(_of_batch, fields, spacing)
+    for part in mapped(work, source, threads, reader, [*fields, POS][0], columns):
         ids = vocabulary.encode(part.corpus.types)[part.corpus.ids]
         parts.append(replace(part, corpus=Corpus([], ids, part.corpus.offsets)))
     starts = offsets_of([part.corpus.size for part in parts])[:-1]

@@ -22,15 +22,15 @@ _JSON = re.compile(
 )
 _CODED_LINE = re.compile(r"^\\[A-Za-z_]", re.MULTILINE)
 _MARKUP = re.compile(r"</[A-Za-z][\w.:-]*>|<[A-Za-z][\w.:-]*(?:\s+[\w.:-]+=[^<>]*|\s*/)>")
-_SENTENCE_MARKUP = re.compile(r"(?:<[^<>\n]*>[\t;, ]*\n\s*)+[^<\n]+\n(?:[^<\n]|</)")
+_FREE_TAG = re.compile(r"(?<![^\s,;\"])</?[A-Za-z][^<>\n]*>(?![^\s,;\"])")
 _SAMPLE = 20_000  # characters
 
 
-def refuse(data: bytes, text: str, root: str, source: Source) -> None:
+def refuse(data: bytes, text: str, root: str, source: Source, has_shape: bool = False) -> None:
     """`data` and `text` are the file's start, and `root` the element that it opens with."""
     if found := _binary(data, text):
         raise DataError(f"this is {found[0]}. {found[1]}", source.name)
-    if kind := _coded(text[:_SAMPLE].lstrip(), root):
+    if kind := _coded(text[:_SAMPLE].lstrip(), root, has_shape):
         raise DataError(
             f"this is {kind}, which lrtag cannot read. Save its text alone, or add "
             f"{source.option('format', 'text')} to take the markup for words.",
@@ -52,16 +52,16 @@ def _binary(data: bytes, text: str) -> tuple[str, str] | None:
     return None
 
 
-def _coded(text: str, root: str) -> str | None:
+def _coded(text: str, root: str, has_shape: bool) -> str | None:
     if text.startswith("{\\rtf"):
         return "RTF"
     if _JSON.match(text):
         return "JSON"
     if root.lower() == "html" or text[:14].lower() == "<!doctype html":
         return "HTML"
-    if text.startswith("<?xml") or (
-        root and _MARKUP.search(text) and not (_SENTENCE_MARKUP.match(text) and "\t" in text)
-    ):
+    # Tagged words may have `<s>` and `</s>` around them, standing apart like words themselves.
+    markup = _MARKUP.search(_FREE_TAG.sub("", text) if has_shape else text)
+    if text.startswith("<?xml") or (root and markup):
         return f"XML or SGML of an unknown kind (<{root}>)"
     lines = len(re.findall(r"^\S", text, re.MULTILINE))
     coded = len(_CODED_LINE.findall(text))

@@ -14,7 +14,7 @@ from lrtag.errors import DataError, quoted
 from lrtag.formats import a3, pharaoh
 from lrtag.formats.a3 import A3
 from lrtag.formats.pharaoh import Gold
-from lrtag.formats.streams import Source
+from lrtag.formats.streams import LONG_LINE, Source
 from lrtag.runtime.progress import log
 
 _GIZA_LONGEST, _GIZA_RATIO = 100, 9
@@ -26,7 +26,7 @@ _LINKS_WITHOUT_ZERO = 50  # so many links, none on a first word, count from 1
 
 def read_any(source: Source) -> A3 | Links:
     reader = a3.read if a3.looks_like_a3(source.peek()) else pharaoh.read
-    return reader(source.chunks(), source.name)
+    return reader(source.chunks(LONG_LINE), source.name)
 
 
 def alone(found: A3 | Links) -> Links:
@@ -45,8 +45,8 @@ def read_gold(source: Source) -> tuple[Gold, bool]:
         links = alone(read_any(source))
         return Gold(links, links), True
     if pharaoh.looks_like_wpt(source.peek()):
-        return pharaoh.read_wpt(source.chunks(), source.name), True
-    return pharaoh.read_gold(source.chunks(), source.name), False
+        return pharaoh.read_wpt(source.chunks(LONG_LINE), source.name), True
+    return pharaoh.read_gold(source.chunks(LONG_LINE), source.name), False
 
 
 @dataclass(frozen=True)

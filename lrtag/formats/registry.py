@@ -8,7 +8,7 @@ import importlib
 import os
 import pkgutil
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, NamedTuple
@@ -66,6 +66,7 @@ class Reading:
 
     field: Field = POS  # takes the labels of a format that does not say what they are
     reader: text.Reader = text.Reader()  # splits untokenised text  # noqa: RUF009
+    columns: Collection[int] = range(10)  # a format may leave the others as `_`, to save time
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,7 @@ class Format:
     suffixes: Sequence[str] = ()  # an output with one of these is written in this format
     signature: Callable[[Start], bool] = _never  # a sure sign
     shape: Callable[[Start], bool] = _never  # a likeness, which counts if no signature is found
+    last_resort: Callable[[Start], bool] = _never  # where even no shape fits, it is still not text
     choices: Mapping[str, str] = field(default_factory=dict)  # the keys of `--read`, with help
     write_choices: Mapping[str, str] = field(default_factory=dict)  # those of `--write`
     # The sentences in batches; or `pieces`, for a format that can be parsed side by side.
@@ -107,6 +109,7 @@ class Format:
     write: Callable[[Iterable[Sentences], Writing], Iterator[bytes]] | None = None
     write_back: Callable[[Source, Reading, Labeller, Writing], Iterator[bytes]] | None = None
     is_binary: bool = False
+    marks_guesses: bool = False  # it is made for correcting, so a model's labels are `Unchecked`
 
 
 @cache
@@ -150,15 +153,20 @@ def _recognised(start: Start) -> Format:
     if not fitting:
         if start.is_folder:
             raise DataError("this is a folder. Name a file in it.", source.name)
-        foreign.refuse(start.data, start.text, start.root, source)
         fitting = [format for format in formats().values() if format.shape(start)]
+        foreign.refuse(start.data, start.text, start.root, source, bool(fitting))
+        fitting = fitting or [format for format in formats().values() if format.last_resort(start)]
     if len(fitting) > 1:
         fitting = [format for format in fitting if start.suffix in format.suffixes] or fitting
     if len(fitting) > 1:
         options = " or ".join(source.option(FORMAT_CHOICE, format.name) for format in fitting)
         titles = " or ".join(format.title for format in fitting)
         raise DataError(f"this could be {titles}. Say which with {options}.", source.name)
-    return fitting[0] if fitting else formats()["text"]
+    # A choice that only one format has, such as a table's columns, says what the file is.
+    chosen = (
+        f for f in formats().values() if f.shape is not _never and {*f.choices} & {*source.choices}
+    )
+    return fitting[0] if fitting else next(chosen, formats()["text"])
 
 
 def read_lexicon(source: Source, field: Field = POS) -> Entries:

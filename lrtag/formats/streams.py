@@ -14,6 +14,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
@@ -28,7 +29,8 @@ if TYPE_CHECKING:
 
 StrPath = str | os.PathLike[str]
 
-MAX_LINE = 1_000_000
+MAX_LINE = 1_000_000  # bytes
+LONG_LINE = 20 * MAX_LINE  # for formats that write a whole line of text, and more, on one line
 _READ_SIZE = 1 << 19  # below MAX_LINE, so that only a line that spans reads can be too long
 _START_SIZE = 1 << 16
 _COMPRESSED = (".gz", ".xz", ".bz2", ".zst")
@@ -139,7 +141,7 @@ class Source:
 
     def peek(self) -> str:
         """The first chunk with something in it, which `chunks` will still deliver."""
-        chunks, start = self.chunks(), []
+        chunks, start = self.chunks(LONG_LINE), []
         for chunk in chunks:
             start.append(chunk)
             if chunk.text.strip():
@@ -147,21 +149,25 @@ class Source:
         self._begun = chain(start, chunks)
         return start[-1].text if start else ""
 
-    def chunks(self) -> Iterator[Chunk]:
+    def chunks(self, longest: int = MAX_LINE) -> Iterator[Chunk]:
         """The text, without byte-order marks and with LF for CRLF."""
         begun, self._begun = self._begun, None
-        return begun or self._chunks()
+        return map(partial(self._within, longest), begun or self._chunks(longest))
 
-    def _chunks(self) -> Iterator[Chunk]:
+    def _within(self, longest: int, chunk: Chunk) -> Chunk:
+        self._check_line(chunk.text[: chunk.text.find("\n")], chunk.line, longest)
+        return chunk
+
+    def _chunks(self, longest: int) -> Iterator[Chunk]:
         line, rest = 1, ""
         for text in _without_mac_line_ends(self._decoded()):
             text = rest + text
             end = text.rfind("\n") + 1
-            self._check_line(text[: text.find("\n")] if end else text, line)
             rest = text[end:]
             if end:
                 yield self._cleaned(text[:end], line)
                 line += text.count("\n")
+            self._check_line(rest, line, longest)
         if rest.strip("\ufeff"):
             yield self._cleaned(rest + "\n", line)
 
@@ -195,9 +201,10 @@ class Source:
             line,
         )
 
-    def _check_line(self, text: str, line: int) -> None:
-        if len(text) * 4 > MAX_LINE and len(text.encode(errors="replace")) > MAX_LINE:
-            raise DataError("the line is over 1 MB. Put each sentence on a line.", self.name, line)
+    def _check_line(self, text: str, line: int, longest: int) -> None:
+        if len(text) * 4 > longest and len(text.encode(errors="replace")) > longest:
+            message = f"the line is over {longest // MAX_LINE} MB. Put each sentence on a line."
+            raise DataError(message, self.name, line)
 
     def _cleaned(self, text: str, line: int) -> Chunk:
         if (nul := text.find("\0")) >= 0:
@@ -299,8 +306,8 @@ def _is_stream(path: StrPath) -> bool:
 def _replacing(target: Path) -> Iterator[IO[bytes]]:
     temporary = target.with_name(f".lrtag-{secrets.token_hex(6)}.tmp")
     try:
-        # Opened by descriptor, so that gzip has no file name to put in its header.
-        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666), "wb") as stream:
+        with open(temporary, "xb") as file, open(file.fileno(), "wb", closefd=False) as stream:
+            # The second has no name, which gzip would put in its header.
             if target.exists():
                 shutil.copymode(target, temporary)
             yield stream

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from lrtag.data.corpus import Vocabulary
 from lrtag.errors import DataError, quoted
 from lrtag.formats import npy
 from lrtag.formats.npy import Vectors
-from lrtag.formats.streams import Source
+from lrtag.formats.streams import Source, suffix_of
 from lrtag.formats.text import as_token
 
 _HEADER = re.compile(r"\s*([0-9]{1,12})[ \t]+([0-9]{1,6})[ \t]*\n")
@@ -21,7 +22,9 @@ _ROWS_AT_ONCE = 5000
 def looks_like_vec(start: str) -> bool:
     header = _HEADER.match(start)
     row = start[header.end() :].partition("\n")[0] if header else ""
-    return bool(re.fullmatch(r"[^ \t]+([ \t]+-?[0-9]*\.[0-9e+-]+)[-+0-9.einfa \t]*", row))
+    return bool(
+        re.fullmatch(r"[^ \t]+(?: [^ \t]+){0,3}?([ \t]+-?[0-9]*\.[0-9e+-]+)[-+0-9.einfa \t]*", row)
+    )
 
 
 def read_vectors(source: Source) -> Vectors:
@@ -48,13 +51,25 @@ def _read_text(source: Source) -> Vectors:
             rows, skip = rows[1:], False
         if rows:
             numbers, found, values = zip(*rows, strict=True)
-            dim = dim or max(1, len(values[0].split()))
+            dim = dim or max(1, min(len(row.split()) for row in values[:10]))
+            if any(row.rstrip().count(" ") >= dim for row in values):
+                found, values = zip(
+                    *map(partial(_phrase_and_numbers, dim), found, values), strict=True
+                )
             parts.append(_numbers(numbers, values, dim, source.name))
             words += found
     if not words or (header and int(header[1]) != len(words)):
         promised = f", but its first line promises {header[1]}" if header else ""
         raise DataError(f"it has {len(words)} vectors{promised}. Is it cut short?", source.name)
     return Vectors(words, np.concatenate(parts))
+
+
+def _phrase_and_numbers(dim: int, word: str, rest: str) -> tuple[str, str]:
+    """A word may hold spaces, as `. . .` does in GloVe. A stray fraction is not taken for one."""
+    more, *numbers = rest.rsplit(None, dim)
+    if len(numbers) < dim or re.fullmatch(r"-?[0-9]*\.[0-9]+(e[-+]?[0-9]+)?", more.split()[-1]):
+        return word, rest
+    return f"{word} {more}", " ".join(numbers)
 
 
 def _numbers(lines: tuple[int, ...], rows: tuple[str, ...], dim: int, file: str) -> Floats:
@@ -78,7 +93,7 @@ def _numbers(lines: tuple[int, ...], rows: tuple[str, ...], dim: int, file: str)
 
 
 def is_named_vec(path: str) -> bool:
-    return bool(re.search(r"\.vec(\.gz|\.xz|\.bz2)?$", path))
+    return suffix_of(path) == ".vec"
 
 
 def dumps(vectors: Vectors, as_text: bool) -> Iterator[bytes]:

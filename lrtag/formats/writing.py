@@ -1,9 +1,10 @@
 """The one way to write a corpus: in the format that the output's name or `--to` asks for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from lrtag.data.fields import Field
 from lrtag.data.sentences import COLUMN_NAMES, MISC, Sentences
 from lrtag.errors import DataError, UsageError, quoted
 from lrtag.formats import conllu, documents, registry, streams, text
@@ -12,6 +13,7 @@ from lrtag.formats.naming import require_suffix
 from lrtag.formats.opening import is_same_file, refuse_overwriting, refuse_terminal
 from lrtag.formats.registry import Format, Labeller, Reading, Writing
 from lrtag.formats.streams import Chunk, Source, StrPath, suffix_of
+from lrtag.formats.table import guesses
 
 
 @dataclass(frozen=True)
@@ -82,20 +84,19 @@ class CorpusOutput:
 
         This alone may replace its input, in the same format and if nothing is lost.
         """
-        format, reading = self.format(source), Reading(self.writing.fields[-1], reader)
+        format, reading = self.format(source), Reading(self.writing.fields[0], reader)
         writes_back = format.write_back if format is registry.format_of(source) else None
         if is_same_file(source.path, self.path) and not (writes_back and self.path != "-"):
             if self.path == "-" or not (format is _conllu() is registry.format_of(source)):
                 refuse_overwriting([self.path], [source])
             label = partial(_losing_nothing, label)
+        if self.writing.guesses and format.marks_guesses:
+            label = partial(_marking, label, self.writing.fields)
         if writes_back:
             self._send(writes_back(source, reading, label, self.writing))
             return
-
-        def rendered(_: int, sentences: Sentences) -> bytes:
-            return conllu.render(label(sentences)).encode()
-
-        self.write_conllu(documents.mapped(rendered, source, threads, reader, reading.field))
+        work = partial(_rendered, label)
+        self.write_conllu(documents.mapped(work, source, threads, reader, reading.field))
 
     def _is_plain_conllu(self, format: Format) -> bool:
         return format is _conllu() and not self.writing.heads
@@ -107,6 +108,14 @@ class CorpusOutput:
 
 def _conllu() -> Format:
     return registry.formats()["conllu"]
+
+
+def _rendered(label: Labeller, _: int, sentences: Sentences) -> bytes:
+    return conllu.render(label(sentences)).encode()
+
+
+def _marking(label: Labeller, fields: Sequence[Field], sentences: Sentences) -> Sentences:
+    return guesses.marked(label(sentences), fields, sentences)
 
 
 def _losing_nothing(label: Labeller, sentences: Sentences) -> Sentences:

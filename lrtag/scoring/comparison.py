@@ -7,8 +7,8 @@ import numpy as np
 
 from lrtag.data.arrays import Bools, Floats, Ints, run_sums
 from lrtag.data.corpus import Corpus, positions
-from lrtag.data.fields import NOTHING, SUPERSENSE, Field
-from lrtag.data.sentences import FEATS
+from lrtag.data.fields import NOTHING, SUPERSENSE, Field, sorted_features, tidy_label
+from lrtag.data.sentences import FEATS, UPOS
 from lrtag.errors import DataError
 from lrtag.formats.documents import Document, load
 from lrtag.formats.streams import Source
@@ -62,7 +62,12 @@ class Comparison:
         if predicted.has(field):
             guess = predicted.labelled(field).annotation
         if field.column == FEATS:
-            truth, guess = (side.renamed(_in_order) for side in (truth, guess))
+            truth, guess = (side.renamed(sorted_features) for side in (truth, guess))
+        if field.column == UPOS:  # one file may have had its case mended, and the other not
+            spellings = {tidy_label(label): label for label in truth.labels}
+            guess = guess.renamed(
+                lambda x: x if x in truth.labels else spellings.get(tidy_label(x), x)
+            )
         labels = [*sorted({*truth.labels, *guess.labels}), UNTAGGED]
         theirs = np.append(guess.tags_in(labels), np.int32(-1)) % len(labels)
         wanted, given = truth.tags_in(labels), theirs[matching.partners]
@@ -89,10 +94,6 @@ class Comparison:
         places = np.arange(len(scored), dtype=np.int32)[scored]
         parts = places, wanted[scored], given[scored], theirs[:-1][is_stray]
         return cls(field, gold.corpus, matching, labels, *parts, sizes / 2)
-
-
-def _in_order(bundle: str) -> str:
-    return "|".join(sorted(bundle.split("|"), key=str.lower))
 
 
 def compare_files(

@@ -6,7 +6,7 @@ from functools import partial
 from lrtag.data.sentences import Sentences
 from lrtag.formats import conllu, table
 from lrtag.formats.registry import Format, Pieces, Reading, Start, Writing
-from lrtag.formats.streams import Source
+from lrtag.formats.streams import LONG_LINE, Source
 
 
 def _is_conllu(start: Start) -> bool:
@@ -16,8 +16,8 @@ def _is_conllu(start: Start) -> bool:
 
 
 def _pieces(source: Source, reading: Reading) -> Pieces:
-    chunks = conllu.whole_sentences(source.chunks(), source.name)
-    return Pieces(chunks, partial(conllu.parse, file=source.name))
+    chunks = conllu.whole_sentences(source.chunks(LONG_LINE), source.name)
+    return Pieces(chunks, partial(conllu.parse, file=source.name, wanted=reading.columns))
 
 
 def _write(batches: Iterable[Sentences], writing: Writing) -> Iterator[bytes]:

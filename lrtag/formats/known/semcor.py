@@ -83,6 +83,8 @@ class _Parser(HTMLParser):
             if word.get("pn") in _NAME_CLASSES:
                 supersense = f"noun.{word['pn']}"
             misc = [f"Supersense={supersense}", f"SenseKey={key.replace('|', '')}"]
+        elif word.get("cmd") == "tag":  # still to be tagged, so it may well have a supersense
+            misc = ["Unknown=Supersense"]
         elif word.get("lemma") in ("be", "have", "do") or word.get("ot") == "notag":
             upos = "AUX" if upos == "VERB" else upos
         parts = [part for part in text.split("_") if part] or [text]
