@@ -49,6 +49,18 @@ def test_sense_keys_and_synsets_become_supersenses(wordnet):
     assert "line 2" in refused("convert", "--supersenses", stdin=text)
 
 
+def test_princetons_offsets_are_found_in_debians_wordnet(wordnet, write):
+    write("data.verb", "00613036 31 v 01 forget\n00700000 32 v 01 say\n00700018 35 v 01 carry\n")
+    text = with_misc("Synset=00613018-v", "Synset=00700000-v")
+    found = column(lrtag("convert", "--wordnet", ".", stdin=text).out, 9)
+    assert [cell.rpartition("=")[2] for cell in found] == ["verb.cognition", "verb.contact"]
+
+
+def test_a_word_that_semcor_has_yet_to_tag_is_not_annotated():
+    text = "<contextfile a=b><s snum=1><wf cmd=tag pos=NN>dog</wf><punc>.</punc></s>"
+    assert column(lrtag("convert", stdin=text).out, 9) == ["Unknown=Supersense", "_"]
+
+
 def test_a_wordnet_lexicon_has_inflected_forms_and_ranks_senses(wordnet):
     rows = [line.split("\t") for line in lrtag("convert", ".").out.splitlines()]
     weights = {(word, label): float(weight) for word, label, weight in rows}

@@ -13,6 +13,8 @@ _PARTS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 _KEY = re.compile(r".*%[1-5]:([0-9]{2}):.*")
 _NAME = re.compile(r"(.+)\.([nvasr])\.([0-9]{1,3})")
 _OFFSET = re.compile(r"(?:wn:)?([0-9]{8})-?([nvasr])")
+# Debian's corrections to WordNet 3.0 move these of Princeton's offsets, by so many bytes.
+_DEBIAN_SHIFTS = {"verb": (range(613_018, 2_422_967), 18), "adj": (range(1_681_477, 10**8), 1)}
 _LATER_SENSES = 1.5  # sense n weighs n to minus this power
 _PLURAL_LEMMA = 0.6  # a lemma such as `years` is less likely than the plural of `year`
 
@@ -76,12 +78,19 @@ class WordNet:
         return senses
 
     def supersense(self, synset: str) -> str | None:
-        """Of a synset named like `dog.n.01` or `02084071-n`."""
+        """Of a synset named like `dog.n.01` or `02084071-n`, which is Princeton's offset."""
         if found := _NAME.fullmatch(synset):
             senses = self._senses.get((_PARTS.get(found[2], "adj"), found[1].lower()), [])
             return senses[int(found[3]) - 1] if 0 < int(found[3]) <= len(senses) else None
-        found = _OFFSET.fullmatch(synset)
-        return self._classes.get((_PARTS.get(found[2], "adj"), found[1])) if found else None
+        if not (found := _OFFSET.fullmatch(synset)):
+            return None
+        part = _PARTS.get(found[2], "adj")
+        moved, shift = _DEBIAN_SHIFTS.get(part, (range(0), 0))
+        is_debian = (part, f"{moved.start + shift:08}") in self._classes
+        offsets = [f"{int(found[1]) + shift:08}"] * (is_debian and int(found[1]) in moved)
+        return next(
+            filter(None, (self._classes.get((part, x)) for x in [*offsets, found[1]])), None
+        )
 
     def lexicon(self) -> dict[str, dict[str, float]]:
         """Lemmas and their inflected forms, with each class weighted by the ranks of its senses."""
