@@ -77,6 +77,7 @@ class Writing:
     heads: bool = False  # give sentences without a tree a placeholder for one
     guesses: bool = False  # the labels are a model's, and are marked so where the format can
     choices: Mapping[str, str] = field(default_factory=dict)  # from `--write KEY=VALUE`
+    tagsets: Mapping[Field, Sequence[str]] = field(default_factory=dict)  # the model's labels
 
 
 class Pieces(NamedTuple):
