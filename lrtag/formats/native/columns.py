@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 
 import numpy as np
 
 from lrtag.data.arrays import remembered
 from lrtag.data.corpus import nfc
-from lrtag.data.fields import UNCHECKED_KEY, XPOS_FIELD, Field
+from lrtag.data.fields import FEATS_FIELD, NOTHING, UNCHECKED_KEY, XPOS_FIELD, Field
 from lrtag.data.sentences import FEATS, FORM, ID, LEMMA, MISC, UPOS, XPOS, Sentences
 from lrtag.errors import UsageError
 from lrtag.formats.native.passages import (
@@ -116,12 +117,20 @@ class Columns:
         return misc
 
 
-def mark_unknown(sentences: Sentences, field: Field) -> Sentences:
-    """Where "nothing" is a label, a word that has none is marked as not annotated."""
+def has_category(word: Word) -> bool:
+    """In a document with features, such a word has none if none are given."""
+    return OWN_POS in word.labels or "upos" in word.labels
+
+
+def mark_unknown(sentences: Sentences, field: Field, checked: Iterable[bool]) -> Sentences:
+    """Where "nothing" is a label, words without one are not annotated unless they were checked."""
     if not field.has_catch_all or field.name == GLOSS_FIELD:
         return sentences
-    labels = field.with_guesses().read(sentences)
-    return field.write(sentences, [None if label == "_" else label for label in labels])
+    labels = zip(field.with_guesses().read(sentences), checked, strict=False)
+    return field.write(
+        sentences,
+        [label if is_checked or label != NOTHING else None for label, is_checked in labels],
+    )
 
 
 def read_passages(
@@ -132,7 +141,7 @@ def read_passages(
     if choice not in (None, "checked"):
         raise UsageError("--read guesses takes one value: guesses=checked.")
     columns = Columns(source.name, "xpos" if reading.field == XPOS_FIELD else "upos", bool(choice))
-    has_field = False
+    has_features = False
     for batch in in_batches(passages, reading.reader, source.name):
         words = [word for passage in batch for word in passage.words]
         if not words:
@@ -142,10 +151,9 @@ def read_passages(
         keys = set().union(*(word.labels for word in words), *(word.guesses for word in words))
         if "upos" in keys:
             columns.pos_column = "xpos"
-        sentences = columns.sentences(batch)
-        # In a document that has features at all, a word without any has none.
-        has_field |= reading.field.column == FEATS and "feats" in keys
-        yield sentences if has_field else mark_unknown(sentences, reading.field)
+        has_features |= reading.field == FEATS_FIELD and any("feats" in w.labels for w in words)
+        checked = map(has_category, words) if has_features else repeat(False)
+        yield mark_unknown(columns.sentences(batch), reading.field, checked)
     if columns.guessed_words:
         log.info(
             "%s: %s words have labels that are marked as guesses, and these are not gold. "

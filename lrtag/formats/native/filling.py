@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 
 from lrtag.data.fields import NOTHING, POS, XPOS_FIELD, Field
 from lrtag.errors import UsageError
@@ -9,6 +10,7 @@ from lrtag.formats import text
 from lrtag.formats.native.columns import (
     GLOSS_FIELD,
     Columns,
+    has_category,
     imply_punctuation,
     mark_unknown,
     tidy,
@@ -65,6 +67,7 @@ class Filling:
         self._added = self._kept = self._words = 0
         self._filled = Counter[str]()  # by key, the words whose label is to stay
         self.categories = Counter[str]()  # the document's own parts of speech
+        self._has_features = False
         self._survey(surveyed)
         self._spellings = {name.lower(): name for name, _ in self.categories.most_common()[::-1]}
         self.keys = {field: field.name for field in stored_fields(writing)}
@@ -76,7 +79,7 @@ class Filling:
             self.keys[XPOS_FIELD] = OWN_POS
 
     def _survey(self, passages: Iterable[Passage]) -> None:
-        found, guessed = defaultdict[str, int](int), Counter[str]()
+        found, guessed, featureless = defaultdict[str, int](int), Counter[str](), 0
         for passage in passages:
             self._words += len(passage.words) or bool(passage.text.strip())
             for word in passage.words:
@@ -88,8 +91,10 @@ class Filling:
             for word in passage.words:
                 for key in word.labels if self.replaces else {*word.labels, *word.guesses}:
                     found[key] += 1
+                self._has_features |= "feats" in word.labels
+                featureless += "feats" not in word.labels and has_category(word)
         self.categories = self.categories or guessed
-        self._filled.update(found)
+        self._filled.update(found, feats=featureless * self._has_features)
 
     def _shares_tagset(self, field: Field) -> bool:
         tagset = {label.lower() for label in self.writing.tagsets.get(field, self.categories)}
@@ -99,13 +104,8 @@ class Filling:
     @property
     def open_keys(self) -> list[str]:
         """The keys under which some word may gain a label."""
-        # Once a document has features, a word without any is no gap.
-        needed = {"feats": 1}
-        return [
-            key
-            for key in self.keys.values()
-            if self.replaces == "all" or self._filled[key] < needed.get(key, self._words)
-        ]
+        keys = self.keys.values()
+        return [key for key in keys if self.replaces == "all" or self._filled[key] < self._words]
 
     def labelled(self, passages: Iterable[Passage]) -> Iterator[list[Passage]]:
         """The passages in batches, with what each word gains in its `new`."""
@@ -117,24 +117,24 @@ class Filling:
                     imply_punctuation(passage.words)
                 sentences = Columns(self._file, "xpos" if is_xpos else "upos").sentences(batch)
                 for field in self.writing.fields:
-                    sentences = mark_unknown(sentences, field)
+                    sentences = mark_unknown(sentences, field, repeat(False))
                 sentences = self._label(sentences)
                 for field, key in self.keys.items():
                     self._take(words, key, field.with_guesses().read(sentences))
             yield batch
 
     def _take(self, words: list[Word], key: str, labels: list[str | None]) -> None:
-        # Features that a person left out beside a part of speech are no gap either.
-        is_closed = key not in self.open_keys
         for word, label in zip(words, labels, strict=True):
-            is_own = key in word.labels
+            is_own = key in word.labels or (
+                key == "feats" and self._has_features and has_category(word)
+            )
             old = word.labels.get(key) or word.guesses.get(key)
             if not label or (label == NOTHING and not old):
                 continue
             if key == OWN_POS:
                 label = self._spellings.get(label.lower(), label)
             may_replace = self.replaces == "all" or (self.replaces and not is_own)
-            if is_closed or (old and not may_replace) or tidy(old or "") == label:
+            if ((old or is_own) and not may_replace) or tidy(old or "") == label:
                 self._kept += bool(old)
             else:
                 word.new[key] = "" if label == NOTHING else label

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from lrtag.errors import DataError, quoted
 from lrtag.formats.native.markup import Node, Xml
 from lrtag.formats.native.morphs import Morph, analysis, known
 from lrtag.formats.native.passages import (
@@ -17,6 +16,7 @@ from lrtag.formats.native.passages import (
     guessed_key,
     take_spacing,
 )
+from lrtag.formats.native.writing_systems import chosen_system
 from lrtag.formats.streams import Source
 
 # FLEx keeps a category only beside a gloss. This one says that the category is still our guess.
@@ -82,18 +82,8 @@ class FlexReader:
         return {"vernacular": vernacular, "items": used}
 
     def _choose(self, key: str, counts: Counter[str], what: str) -> str:
-        """A writing system decides by being used twice as often as any other."""
-        options = " or ".join(self.source.option(key, language) for language in counts)
-        if chosen := self.source.choice(key):
-            if not any(chosen in used for used in self.used.values()):
-                message = f"nothing is written in {quoted(chosen)}."
-                raise DataError(f"{message} Use {options or 'no option'}.", self.source.name)
-            return chosen
-        (best, most), (_, next_most) = [*counts.most_common(2), ("", 0), ("", 0)][:2]
-        if most < 2 * next_most:
-            message = f"the {what} are in several writing systems. Choose with {options}."
-            raise DataError(message, self.source.name)
-        return best
+        others = {language for used in self.used.values() for language in used}
+        return chosen_system(self.source, key, counts, what, others)
 
     @cached_property
     def vernacular(self) -> str:

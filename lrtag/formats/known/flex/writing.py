@@ -132,9 +132,15 @@ class _Editor:
                     self._remove(node, type, guess_name(key))
                     additions += [_item(type, self.language, new.pop(key), True)]
             # If morphs were left out of the export, a guid may name an analysis that we cannot see.
-            if MORPHS in new and not bundles and (self.text.has_morphs or not node.get("guid")):
+            is_safe = bundles or self.text.has_morphs or not node.get("guid")
+            if is_safe and (MORPHS in new or (MORPH_GLOSSES in new and MORPHS in word.guesses)):
                 self._remove(node, guess_name(MORPHS), guess_name(MORPH_GLOSSES))
-                additions.insert(0, self._bundle(new.pop(MORPHS), new.pop(MORPH_GLOSSES, "")))
+                for bundle in bundles:
+                    self.xml.remove(bundle)
+                forms, glosses = (
+                    new.pop(k, word.guesses.get(k, "")) for k in (MORPHS, MORPH_GLOSSES)
+                )
+                additions.insert(0, self._bundle(forms, glosses))
         return additions + self._set_apart(node, new)
 
     def _set_apart(self, node: Node, new: dict[str, str]) -> list[str]:

@@ -1,0 +1,88 @@
+"""Interlinear lines, which only their columns tie together."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from lrtag.data.corpus import nfc
+
+Measure = Callable[[str], int]  # how many columns a text takes
+
+# Not `\S`, which would part a word at a no-break space or at a byte of a damaged character.
+_ITEM = re.compile(r"[^ \t\r\n]+")
+
+
+def _bytes(text: str) -> int:
+    return len(text.encode(errors="surrogateescape"))
+
+
+def measures(encoding: str) -> list[Measure]:
+    """Toolbox counts bytes. Other editors count characters, and may change the Unicode form."""
+    if not encoding.startswith("utf"):
+        return [lambda text: len(text.encode(encoding, "replace"))]
+    return [_bytes, len, lambda text: _bytes(nfc(text)), lambda text: len(nfc(text))]
+
+
+class Item(NamedTuple):
+    text: str
+    start: int  # in columns
+    end: int
+    at: int  # in characters
+
+
+def items_of(line: str, measure: Measure) -> list[Item]:
+    items, column, done = [], 0, 0
+    for found in _ITEM.finditer(line):
+        for space in line[done : found.start()] if "\t" in line else ():
+            column += 7 - column % 8 if space == "\t" else 0
+            column += 1
+        column += 0 if "\t" in line else found.start() - done
+        width, done = measure(found[0]), found.end()
+        items.append(Item(found[0], column, column + width, found.start()))
+        column += width
+    return items
+
+
+def by_column(above: Sequence[Item], below: Sequence[Item]) -> tuple[list[list[Item]], bool]:
+    """For each item above, those beneath it; and whether they all fit.
+
+    An item belongs to the last one that starts at or before it. From where the columns stop
+    fitting, nothing is assigned.
+    """
+    starts, groups = [item.start for item in above], [list[Item]() for _ in above]
+    for item in below:
+        owner = bisect_right(starts, item.start) - 1
+        if owner < 0:
+            return groups, False
+        runs_over = owner + 1 < len(starts) and item.end >= starts[owner + 1]
+        if runs_over or not (groups[owner] or item.start == starts[owner]):
+            groups[owner] = []
+            if not runs_over and owner:  # it may have slipped from under the one before
+                groups[owner - 1] = []
+            return groups, False
+        groups[owner].append(item)
+    return groups, True
+
+
+def by_hyphens(items: Sequence[Item]) -> list[list[Item]]:
+    """The items grouped into words, for lines whose columns have been lost."""
+    groups: list[list[Item]] = []
+    for item in items:
+        if groups and (item.text[0] in "-=" or groups[-1][-1].text[-1] in "-="):
+            groups[-1].append(item)
+        else:
+            groups.append([item])
+    return groups
+
+
+def padded(line: str, widenings: Sequence[tuple[int, int]], measure: Measure) -> str:
+    """The line with all that stands from each (column, amount) on moved right by that amount."""
+    pieces, done, waiting = [], 0, list(widenings)[::-1]
+    for item in items_of(line, measure):
+        amount = 0
+        while waiting and waiting[-1][0] <= item.start:
+            amount += waiting.pop()[1]
+        pieces.append(line[done : item.at] + " " * amount)
+        done = item.at
+    return "".join(pieces) + line[done:]
