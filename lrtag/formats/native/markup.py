@@ -144,7 +144,7 @@ class Xml:
                 parser.CurrentLineNumber,
             )
 
-        parser.buffer_text = True
+        parser.buffer_text, parser.buffer_size = True, 1 << 20
         parser.StartElementHandler, parser.EndElementHandler = start, end
         parser.CharacterDataHandler = characters
         parser.CommentHandler = parser.ProcessingInstructionHandler = comment

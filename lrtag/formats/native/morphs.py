@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from lrtag.data.arrays import remembered
 from lrtag.formats.native.passages import MORPH_GLOSSES, MORPHS, OWN_POS
 
 UNKNOWN = "***"  # what Toolbox and FLEx show where an analysis is missing
@@ -40,6 +41,11 @@ def stem_category(morphs: Sequence[Morph]) -> str:
 
 def analysis(morphs: Sequence[Morph]) -> dict[str, str]:
     """The word's labels by key: its morphs, their glosses and its stem's category."""
+    return dict(_analysis(tuple(morphs)))
+
+
+@remembered
+def _analysis(morphs: tuple[Morph, ...]) -> dict[str, str]:
     forms, glosses, boundary = "", "", ""
     # A hyphen may stand alone between two stems; a word that is only a hyphen is a morph.
     real = [morph for morph in morphs if morph.form.strip(_MARKS + " ")]

@@ -112,7 +112,7 @@ def _in_order(tier: Tier) -> list[Annotation]:
 
 def _notes(text: Tier, utterance: Annotation, translations: list[Tier]) -> dict[str, str]:
     owner = text.owners.get(utterance, utterance)
-    notes = {"speaker": text.speaker or text.name}
+    notes = {"speaker": text.speaker, "tier": text.name}
     if text.parent and role_of(text.parent) == "ref":
         notes = {"sent_id": owner.value, **notes}
     if times := text.times_of(utterance):

@@ -35,11 +35,17 @@ class Flow:
 
     block: Node
     unit: Node  # the outermost element around it that was read whole
-    text: str = ""
+    text: str = ""  # once the flow is complete
+    size: int = 0
+    pieces: list[str] = field(default_factory=list)
     parts: list[Run | Inline] = field(default_factory=list)
     tokens: list[tuple[int, int, Node]] = field(default_factory=list)  # with their start and stop
     sentences: list[tuple[int, int, Node]] = field(default_factory=list)
     cuts: list[int] = field(default_factory=list)  # where another block ends a sentence
+
+    def add(self, text: str) -> None:
+        self.pieces.append(text)
+        self.size += len(text)
 
 
 class Flows:
@@ -55,8 +61,13 @@ class Flows:
         self._strips = False  # after a break inside a word
         flow = self._open(units[0].parent or units[0])
         for unit in units:
-            flow.parts.append(self._inline(unit, flow))
-            flow.text += " "
+            inline = self._inline(unit, flow)
+            inline.is_foreign = True  # a division cannot hold a sentence element
+            flow.parts.append(inline)
+            flow.cuts += [flow.size] * _is_bare(inline, flow)
+            flow.add(" ")
+        for flow in self.found:
+            flow.text = "".join(flow.pieces)
 
     def _open(self, block: Node) -> Flow:
         self.found.append(Flow(block, self._unit))
@@ -65,10 +76,13 @@ class Flows:
     def _content(self, node: Node, flow: Flow) -> list[Run | Inline]:
         if node.tag == "choice":
             return [self._inline(branch, flow) for branch in elements.chosen_branch(node)]
-        # Text directly in a speech or a list is no more than white space in a valid document.
         parts: list[Run | Inline] = [self._run(node, None, node.text, node.children[:1], flow)]
         for number, child in enumerate(node.children, 1):
-            parts.append(self._inline(child, flow))
+            inline = self._inline(child, flow)
+            if node.tag in elements.GROUPS and child.tag not in ("s", *elements.TOKENS):
+                inline.is_foreign = True
+                flow.cuts += [flow.size] * _is_bare(inline, flow)
+            parts.append(inline)
             following = node.children[number : number + 1]
             parts.append(self._run(node, child, child.tail, following, flow))
         return parts
@@ -77,39 +91,45 @@ class Flows:
         self, parent: Node, after: Node | None, text: str, following: Iterable[Node], flow: Flow
     ) -> Run:
         kept = text.lstrip() if self._strips else text
-        skipped, start = len(text) - len(kept), len(flow.text)
+        skipped, start = len(text) - len(kept), flow.size
         self._strips &= not kept
         if any(map(elements.joins_words, following)) or parent.tag in ("app", "subst"):
             kept = kept.rstrip()
-        flow.text += kept
-        return Run(parent, after, start, len(flow.text), skipped)
+        flow.add(kept)
+        return Run(parent, after, start, flow.size, skipped)
 
     def _inline(self, node: Node, flow: Flow) -> Inline:
-        inline, tag = Inline(node, len(flow.text)), node.tag
+        inline, tag = Inline(node, flow.size), node.tag
         is_other_language = node.prefix != self._prefix or "xmlns" in node.attributes
         is_other_language &= "tei-c.org" not in node.get("xmlns")
         if tag in elements.BREAKS:
             self._strips |= elements.joins_words(node)
-            flow.text += " " * (not elements.joins_words(node))
+            flow.add(" " * (not elements.joins_words(node)))
         elif tag in elements.NOT_TEXT or tag in self._skipped or is_other_language:
             inline.is_foreign = tag in self._skipped or tag in ("speaker", "listBibl", "desc")
-            flow.text += " " * (tag in self._skipped and tag != "note")
+            flow.add(" " * (tag in self._skipped and tag != "note"))
         elif tag in elements.ASIDES or tag in elements.BLOCKS or tag in elements.GROUPS:
             inner, inline.is_foreign = self._open(node), True
             inner.parts = self._content(node, inner)
-            flow.cuts += [len(flow.text)] * (tag not in elements.ASIDES)
-            flow.text += " " * (tag != "note")
+            flow.cuts += [flow.size] * (tag not in elements.ASIDES)
+            flow.add(" " * (tag != "note"))
         elif tag in elements.TOKENS and not _is_phrase(node):
-            flow.text += elements.token_text(node).strip()
-            flow.tokens.append((inline.start, len(flow.text), node))
+            flow.add(elements.token_text(node).strip())
+            flow.tokens.append((inline.start, flow.size, node))
         else:
             inline.parts = self._content(node, flow)
             inline.is_foreign = any(isinstance(p, Inline) and p.is_foreign for p in inline.parts)
             if tag == "s":
-                flow.sentences.append((inline.start, len(flow.text), node))
+                flow.sentences.append((inline.start, flow.size, node))
                 inline.is_foreign = True
-        inline.stop = len(flow.text)
+        inline.stop = flow.size
         return inline
+
+
+def _is_bare(inline: Inline, flow: Flow) -> bool:
+    """Whether the element that has just been read has text and no tokens."""
+    has_tokens = bool(flow.tokens) and flow.tokens[-1][1] > inline.start
+    return bool(inline.parts) and not has_tokens
 
 
 def _is_phrase(token: Node) -> bool:

@@ -81,6 +81,9 @@ def _grouped(units: Iterator[Node]) -> Iterator[list[Node]]:
             yield group
             group = []
         group.append(unit)
+        if is_block:
+            yield group
+            group = []
     if group:
         yield group
 

@@ -1,5 +1,6 @@
 """Adding labels to a TEI document, and tokens and sentences to one that has none."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +15,8 @@ from lrtag.formats.native.markup import Node, XmlEditor, attributes_of, element,
 from lrtag.formats.native.passages import Passage, Word, is_punctuation, surface_tokens
 
 Part = Run | Inline
+
+_INK = re.compile(r"\S")
 # The order of the tags that meet at one place.
 _END_TOKEN, _END_SENTENCE, _START_SENTENCE, _START_TOKEN = range(4)
 
@@ -68,9 +71,9 @@ def _fits(
     """Whether the element goes inside the new one, and not the other way round."""
     if part.node.tag in elements.UNSPLIT:
         return part.start >= start and part.stop <= stop and may_hold(part)
-    sticks_out = text[part.start : start].strip() or text[stop : part.stop].strip()
-    holds_all = part.start <= start and stop <= part.stop
-    return not (sticks_out or holds_all or part.is_foreign) and may_hold(part)
+    if part.is_foreign or (part.start <= start and stop <= part.stop) or not may_hold(part):
+        return False
+    return not (_INK.search(text, part.start, start) or _INK.search(text, stop, part.stop))
 
 
 def _holds_only(tags: frozenset[str] | set[str]) -> Callable[[Inline], bool]:
@@ -124,7 +127,10 @@ class _Wrapper:
             values = dict(attributes)
             if len(stretches) > 1:
                 values["part"] = "I" if number == 1 else "F" if number == len(stretches) else "M"
-            self._put(first, span[0], opens, f"<{name}{attributes_of(values)}>")
+            ink = _INK.search(flow.text, max(first.start, span[0]))
+            self._put(
+                first, ink.start() if ink else span[0], opens, f"<{name}{attributes_of(values)}>"
+            )
             self._put(last, span[1], ends, f"{inner * (number == len(stretches))}</{name}>")
 
     def _put(self, part: Part, at: int, rank: int, markup: str) -> None:

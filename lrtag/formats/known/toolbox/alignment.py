@@ -34,21 +34,20 @@ class Item(NamedTuple):
 def items_of(line: str, measure: Measure) -> list[Item]:
     items, column, done = [], 0, 0
     for found in _ITEM.finditer(line):
-        for space in line[done : found.start()] if "\t" in line else ():
-            column += 7 - column % 8 if space == "\t" else 0
-            column += 1
-        column += 0 if "\t" in line else found.start() - done
+        column += found.start() - done
         width, done = measure(found[0]), found.end()
         items.append(Item(found[0], column, column + width, found.start()))
         column += width
     return items
 
 
-def by_column(above: Sequence[Item], below: Sequence[Item]) -> tuple[list[list[Item]], bool]:
+def by_column(
+    above: Sequence[Item], below: Sequence[Item], are_morphs: bool
+) -> tuple[list[list[Item]], bool]:
     """For each item above, those beneath it; and whether they all fit.
 
     An item belongs to the last one that starts at or before it. From where the columns stop
-    fitting, nothing is assigned.
+    fitting, nothing is assigned. Only morphs may be padded inside a column.
     """
     starts, groups = [item.start for item in above], [list[Item]() for _ in above]
     for item in below:
@@ -56,7 +55,11 @@ def by_column(above: Sequence[Item], below: Sequence[Item]) -> tuple[list[list[I
         if owner < 0:
             return groups, False
         runs_over = owner + 1 < len(starts) and item.end >= starts[owner + 1]
-        if runs_over or not (groups[owner] or item.start == starts[owner]):
+        is_in_place = item.start == starts[owner]
+        if groups[owner]:
+            last = groups[owner][-1]
+            is_in_place = are_morphs or item.start == last.end + 1 or _are_linked(last, item)
+        if runs_over or not is_in_place:
             groups[owner] = []
             if not runs_over and owner:  # it may have slipped from under the one before
                 groups[owner - 1] = []
@@ -65,11 +68,15 @@ def by_column(above: Sequence[Item], below: Sequence[Item]) -> tuple[list[list[I
     return groups, True
 
 
+def _are_linked(first: Item, second: Item) -> bool:
+    return first.text[-1] in "-=" or second.text[0] in "-="
+
+
 def by_hyphens(items: Sequence[Item]) -> list[list[Item]]:
     """The items grouped into words, for lines whose columns have been lost."""
     groups: list[list[Item]] = []
     for item in items:
-        if groups and (item.text[0] in "-=" or groups[-1][-1].text[-1] in "-="):
+        if groups and _are_linked(groups[-1][-1], item):
             groups[-1].append(item)
         else:
             groups.append([item])

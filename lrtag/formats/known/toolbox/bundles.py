@@ -58,7 +58,7 @@ class Row:
 
     def _beneath(self, above: Sequence[Item], marker: str, are_words: bool) -> list[list[Item]]:
         below = items_of(self.lines.get(marker, ""), self.measure)
-        groups, fits = by_column(above, below)
+        groups, fits = by_column(above, below, marker == self._markers.morphs)
         if not below or (fits and (all(groups) or not self._is_unpadded)):
             return groups
         singly = [[item] for item in below]
@@ -129,7 +129,7 @@ class Row:
             guess_name(key): [word.new.get(key, word.guesses.get(key, "")) for word in self.words]
             for key in keys
         }
-        if self.counted or any("\t" in line for line in self.lines.values()):
+        if self.counted and self._is_unpadded:
             return {
                 marker: " ".join(label.replace(" ", _NO_BREAK_SPACE) or "_" for label in labels)
                 for marker, labels in table.items()

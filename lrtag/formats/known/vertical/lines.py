@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from typing import Any
 from xml.sax.saxutils import escape, unescape
 
@@ -45,7 +46,7 @@ class VerticalFile:
         self._has_sentences = False
         for number, line in self.original.lines():
             if named := _NAMES.match(line):
-                self._declared = [name.rstrip("/") for name in named[1].split()]
+                self._declared = named[1].split()
             elif tag := TAG.fullmatch(line):
                 self._has_sentences |= tag[2] in _SENTENCES
             elif line.strip():
@@ -132,6 +133,14 @@ class VerticalFile:
 
     def with_labels(self, filling: Filling) -> Iterator[bytes]:
         """Guesses get columns of their own, after all others, and a comment names them."""
+        batches, first = filling.labelled(self.passages()), []
+        for batch in batches if filling.open_keys else ():
+            first.append(batch)
+            if any(word.new for passage in batch for word in passage.words):
+                break
+        else:
+            yield from self.source.blocks()
+            return
         added = [guess_name(k) for k in filling.open_keys if guess_name(k) not in self._names]
         names = [*self._names, *added]
         places = {key: n for n, key in enumerate(map(guessed_key, names)) if key}
@@ -143,13 +152,13 @@ class VerticalFile:
         comment = f"<!-- #vrt positional-attributes: {shown} -->{self.original.line_end}"
         is_due = bool(added) and not self._declared
         yield self.original.mark
-        for batch in filling.labelled(self.passages()):
+        for batch in chain(first, batches):
             lines = []
             for line in (line for passage in batch for line in passage.place):
                 if isinstance(line, Word):
                     line = _extended(line, places, len(names)) if added or line.new else line.place
                 elif added and _NAMES.match(line):
-                    line = line.replace("-->", f"{' '.join(added)} -->", 1)
+                    line = comment
                 if is_due and not line.startswith("<?xml"):
                     line, is_due = comment + line, False
                 lines.append(line)

@@ -25,7 +25,7 @@ FEATURES = re.compile(r"[\w\[\]]+=[^\s|]+(?:[ |][\w\[\]]+=[^\s|]+)*")
 
 
 def key_of(name: str) -> str:
-    return guessed_key(name) or KEYS.get(name.lower(), "")
+    return guessed_key(name) or KEYS.get(name.lower().rstrip("/"), "")
 
 
 def _kind(forms: Sequence[str], cells: Sequence[str]) -> str:
@@ -65,7 +65,7 @@ def inferred_names(
     filled = [sum(cell not in EMPTY for cell in column) for column in columns]
     for kind in ("upos", "feats", "lemma", "lempos", OWN_POS):
         places = [n for n in kinds if kinds[n] == kind]
-        if not places or kind in map(key_of, known) and kind + "-guess" not in known:
+        if not places or kind in [key_of(name) for name in known if not guessed_key(name)]:
             continue
         # The head's labels repeat the kinds of the word's own, but the root has none.
         fullest = [n for n in places if filled[n] >= 0.98 * max(filled[m] for m in places)]
