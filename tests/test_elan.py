@@ -15,7 +15,7 @@ TYPES = {
 
 
 def tier(name, annotations, parent=None, type="top", speaker=None):
-    """Annotations are (id, value, start slot, end slot) or (id, value, parent's id, previous id)."""
+    """An annotation is (id, value), then two slots, or its parent and any predecessor."""
     node = etree.Element("TIER", TIER_ID=name, LINGUISTIC_TYPE_REF=type)
     node.attrib.update(
         {k: v for k, v in {"PARENT_REF": parent, "PARTICIPANT": speaker}.items() if v}

@@ -34,7 +34,8 @@ def document(*words, phrase=None):
     return (
         '\ufeff<?xml version="1.0" encoding="utf-8"?>\r\n<document version="2"><interlinear-text>'
         f"{item('title', 'The well')}<paragraphs><paragraph><phrases>\r\n"
-        f'<phrase guid="p" speaker="Ana" begin-time-offset="40">{item("segnum", 1)}{phrase}</phrase>'
+        f'<phrase guid="p" speaker="Ana" begin-time-offset="40">'
+        f"{item('segnum', 1)}{phrase}</phrase>"
         '</phrases></paragraph></paragraphs><languages><language lang="qaa" vernacular="true"/>'
         '<language lang="en"/></languages></interlinear-text></document>'
     )
@@ -183,7 +184,8 @@ def entry(form, category="", more="", attributes=""):
 
 
 def test_a_lift_lexicon(write):
-    variant = '<relation type="_component-lexeme" ref="sulo"><trait name="variant-type" value="x"/></relation>'
+    trait = '<trait name="variant-type" value="Spelling"/>'
+    variant = f'<relation type="_component-lexeme" ref="sulo">{trait}</relation>'
     entries = [
         entry(
             "Ku<span>ri</span>",

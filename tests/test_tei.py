@@ -34,7 +34,8 @@ def test_tokens_and_their_labels(write):
         tei(
             '<head>The editor</head><u who="#ana"><s xml:id="s1">\n'
             '<name><w lemma="kuri" msd="UPosTag=NOUN|Number=Plur" pos="N">ku<hi>ri</hi>\n'
-            '<lb break="no"/>ma</w></name>\n<w join="right">du<w norm="de" pos="P"/><w norm="le"/></w>\n'
+            '<lb break="no"/>ma</w></name>\n'
+            '<w join="right">du<w norm="de" pos="P"/><w norm="le"/></w>\n'
             "<choice><sic><w>slo</w></sic><corr><w>sulo</w></corr></choice><pc>.</pc></s></u>"
         ),
     )
@@ -71,7 +72,8 @@ def test_tokens_and_their_labels(write):
         ),
         (
             "<p>o<note>Ku</note> wa</p>",
-            '<p><s part="I"><w>o</w></s><note><s><w>Ku</w></s></note> <s part="F"><w>wa</w></s></p>',
+            '<p><s part="I"><w>o</w></s><note><s><w>Ku</w></s></note> '
+            '<s part="F"><w>wa</w></s></p>',
         ),
         (
             "<p><choice><sic>a</sic><corr>o</corr></choice></p>",

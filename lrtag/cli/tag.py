@@ -85,7 +85,8 @@ def command(
     swaps = word_pairs.read(transpose) if transpose else None
     tagging, part = Tagging(steps, confidence, swaps, unchecked), (int(found[1]), int(found[2]))
     fields, reader = tagging.fields, reader_for(loaded[0], tokenize)
-    target = corpus_output(output, to, heads, write).about(fields=fields, guesses=True)
+    target = corpus_output(output, to, heads, write)
+    target = target.about(fields=fields, guesses=True, tagsets=tagging.tagsets)
     if part == (1, 1):
         with serial_blas():
             target.write_labelled(text, tagging.apply, reader, threads)

@@ -16,7 +16,7 @@ from lrtag.data.sentences import MISC, Sentences
 from lrtag.formats import conllu, documents, text
 from lrtag.formats.streams import Source, rereadable
 from lrtag.model.pipeline import Pipeline
-from lrtag.model.tagger import run_heads
+from lrtag.model.tagger import Tagger, run_heads
 from lrtag.runtime.progress import log
 from lrtag.runtime.threads import forked_map, serial_blas
 from lrtag.tagging.loading import read_model
@@ -72,6 +72,12 @@ class Tagging:
     def fields(self) -> list[Field]:
         """Those that it writes."""
         return [step.head.field for step in self.steps if step.writes]
+
+    @property
+    def tagsets(self) -> dict[Field, Sequence[str]]:
+        """The labels of each field that has a fixed set of them."""
+        heads = [step.head for step in self.steps]
+        return {head.field: head.labels for head in heads if isinstance(head, Tagger)}
 
     def apply(self, sentences: Sentences) -> Sentences:
         corpus = Corpus.of_forms(sentences.forms, sentences.offsets)

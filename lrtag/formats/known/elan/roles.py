@@ -101,7 +101,7 @@ class Roles:
         count = "no tier seems to" if is_empty else "several tiers could"
         return DataError(
             f"{count} hold the {_WHAT.get(key, key)}: {listed}. Choose with "
-            f"{self._source.option(key, candidates[0].name)}, and part several speakers' tiers by commas.",
+            f"{self._source.option(key, candidates[0].name)}, and a comma between speakers.",
             self._source.name,
         )
 

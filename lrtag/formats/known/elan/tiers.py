@@ -136,8 +136,8 @@ def _slot_times(root: Node) -> dict[str, float]:
             for number, slot in enumerate(run[:-1] if run[-1] in times else (), 1):
                 times[slot] = times[first] + number * step
     last = 0.0
-    for slot in slots:  # the rest keep their place in the order of slots
-        last = times.setdefault(slot.get("TIME_SLOT_ID"), last + 0.001)
+    for node in slots:  # the rest keep their place in the order of slots
+        last = times.setdefault(node.get("TIME_SLOT_ID"), last + 0.001)
     return times
 
 

@@ -58,7 +58,7 @@ def _entry(node: Node) -> _Entry:
 
 
 def _abbreviations(ranges: list[Node], source: Source) -> dict[str, str]:
-    """Texts use a category's abbreviation. The ranges file is looked for beside the lexicon only."""
+    """Texts use a category's abbreviation. The ranges file is only sought beside the lexicon."""
     path = Path(source.path)
     beside = path.with_name(path.name.partition(".lift")[0] + ".lift-ranges")
     if source.path != "-" and beside.is_file():

@@ -81,7 +81,7 @@ def _holds_only(tags: frozenset[str] | set[str]) -> Callable[[Inline], bool]:
 
 
 class _Wrapper:
-    """Puts `s`, `w` and `pc` around running text. Where markup is in the way, they come in parts."""
+    """Puts `s`, `w` and `pc` around running text. They come in parts if markup is in the way."""
 
     def __init__(self, xml: XmlEditor) -> None:
         self._xml = xml

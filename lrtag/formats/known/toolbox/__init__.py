@@ -8,6 +8,7 @@ from lrtag.formats.registry import Entries, Format, Reading, Start
 from lrtag.formats.streams import Source
 
 _MARKER = re.compile(r"^\\(\S+)", re.MULTILINE)
+_BOOK = re.compile(r"\s*\\id [A-Z1-4][A-Z\d]{2}\b")
 _DAMAGE_CHOICE = {DAMAGE_KEY: "`keep` passes over bytes that the encoding does not allow."}
 
 
@@ -16,10 +17,8 @@ def _markers(start: Start) -> set[str]:
     markers = _MARKER.findall(start.text[:20_000])
     is_coded = len(markers) > 1 and start.text.lstrip("\n ").startswith("\\")
     is_coded |= len(markers) > len(start.text[:20_000].split("\n")) / 3
-    is_other = {"id", "c", "v"} <= {*markers} or re.match(
-        r"\s*\\id [A-Z1-4][A-Z\d]{2}\b", start.text
-    )
-    is_other = (is_other and not {"ref", "tx"} & {*markers}) or any("{" in m for m in markers[:5])
+    is_scripture = {"id", "c", "v"} <= {*markers} or bool(_BOOK.match(start.text))
+    is_other = (is_scripture and not {"ref", "tx"} & {*markers}) or "{" in "".join(markers[:5])
     return {*markers} if "_sh" in markers[:1] or (is_coded and not is_other) else set()
 
 

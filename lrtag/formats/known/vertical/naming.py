@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
 
 from lrtag.data.tagsets import UD_TAGS
 from lrtag.errors import DataError, quoted
@@ -47,7 +46,7 @@ def _kind(forms: Sequence[str], cells: Sequence[str]) -> str:
         return "upos"
     if share(sum(bool(FEATURES.fullmatch(value.strip("|"))) for value in values)) > 0.9:
         return "feats"
-    alike = sum(len(commonprefix([form, cell])) >= min(len(form), 2) for form, cell in words)
+    alike = sum(cell.startswith(form[:2]) for form, cell in words)
     if share(alike, words) > 0.45:
         if len(words) > 50 and share(sum(form == cell for form, cell in words), words) > 0.97:
             return "copy"  # such as the word in lower case
