@@ -1,7 +1,9 @@
 import logging
+import os
 
 import numpy as np
 import pytest
+import safetensors.torch
 import torch
 import transformers
 from helpers import EXAMPLE, accuracy, conllu_of, lrtag, refused
@@ -75,6 +77,41 @@ def test_pickled_weights_are_never_loaded(tmp_path):
     (tmp_path / "model.safetensors").unlink()
     with pytest.raises(DataError, match="safetensors"):
         Transformer(folder, Run(threads=1))
+
+
+def test_an_encoder_with_missing_weights_is_refused(tmp_path):
+    folder = tiny_encoder(tmp_path, knows_tags=False)
+    weights = safetensors.torch.load_file(tmp_path / "model.safetensors")
+    kept = {name: array.clone() for name, array in weights.items() if "layer.0." not in name}
+    safetensors.torch.save_file(kept, tmp_path / "model.safetensors", {"format": "pt"})
+    with pytest.raises(DataError, match="lacks 16 of the encoder's weights"):
+        Transformer(folder, Run())
+    assert os.environ["DISABLE_SAFETENSORS_CONVERSION"] == "1"
+
+
+def test_other_architectures_work_or_are_refused_by_name(tmp_path):
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
+    sizes |= {"num_hidden_layers": 2}
+    t5 = transformers.T5Config(vocab_size=310, d_model=16, d_kv=8, d_ff=16, num_layers=2)
+    models = {
+        "t5": transformers.T5Model(t5),
+        "t5 encoder": transformers.T5EncoderModel(t5),
+        "canine": transformers.CanineModel(transformers.CanineConfig(**sizes)),
+        "xmod": transformers.XmodModel(transformers.XmodConfig(vocab_size=310, **sizes)),
+    }
+    for name, network in models.items():
+        if name == "canine":
+            transformers.CanineTokenizer().save_pretrained(tmp_path / name)
+        else:
+            tiny_encoder(tmp_path / name, knows_tags=False)
+        network.save_pretrained(tmp_path / name)
+    for name in ("t5", "t5 encoder", "canine"):
+        encoder = Transformer(str(tmp_path / name), Run())
+        vectors = encoder.vectors(Corpus.of_sentences([WORDS[:3], ["a"]])).astype(float)
+        assert len(np.unique(vectors, axis=0)) == 4
+        assert np.isfinite(vectors).all()
+    with pytest.raises(DataError, match="default_language"):
+        Transformer(str(tmp_path / "xmod"), Run())
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a CUDA device")

@@ -1,5 +1,6 @@
 """A pretrained transformer, frozen, as a source of one vector for each word in its sentence."""
 
+import os
 from typing import Any
 
 import numpy as np
@@ -17,28 +18,54 @@ _DEPTH = 1 / 2  # the upper layers serve the pretraining task more than syntax
 _LAYERS_MIXED = 3
 _MAX_PIECES = 8  # a longer word keeps its first and last pieces
 _MAX_WINDOW = 256
+_SHORTEST_BATCH = 8  # a model over characters pools several of them
 _BATCH = 768  # pieces
+
+
+def _loaded(name: str) -> tuple[Any, Any]:
+    """The tokenizer and the lower layers of the encoder."""
+    # Otherwise the library asks the Hub to convert a repository that lacks safetensors.
+    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
+    import transformers
+
+    library: Any = transformers
+    library.logging.set_verbosity_error()
+    library.logging.disable_progress_bar()
+    safe = {"trust_remote_code": False}
+    config = library.AutoConfig.from_pretrained(name, **safe)
+    if config.model_type == "xmod" and not config.default_language:
+        message = "X-MOD needs a language. Save a copy with default_language in its config.json."
+        raise DataError(message, name)
+    config.num_hidden_layers = max(1, round(_DEPTH * config.num_hidden_layers))
+    tokenizer = library.AutoTokenizer.from_pretrained(name, add_prefix_space=True, **safe)
+    options = {"use_safetensors": True, "dtype": torch.float32, "output_loading_info": True}
+    model, report = library.AutoModel.from_pretrained(name, config=config, **options, **safe)
+    unused = ("pooler.", "decoder.")
+    if missing := sorted(key for key in report["missing_keys"] if not key.startswith(unused)):
+        raise DataError(
+            f"its file lacks {len(missing)} of the encoder's weights, such as {missing[0]}. "
+            "Download it again, or choose another encoder.",
+            name,
+        )
+    return tokenizer, model.get_encoder() if hasattr(model, "decoder") else model
 
 
 class Transformer:
     def __init__(self, name: str, run: Run) -> None:
         """`name` is a Hugging Face model or a folder. Only safetensors are read, and no code."""
-        import transformers
-
-        library: Any = transformers
-        library.logging.set_verbosity_error()
-        library.logging.disable_progress_bar()
         self._run, self._device = run, device(run, large_model=True)
-        safe = {"trust_remote_code": False}
         try:
-            config = library.AutoConfig.from_pretrained(name, **safe)
-            config.num_hidden_layers = max(1, round(_DEPTH * config.num_hidden_layers))
-            self._tokenizer = library.AutoTokenizer.from_pretrained(
-                name, add_prefix_space=True, **safe
-            )
-            model = library.AutoModel.from_pretrained(
-                name, config=config, use_safetensors=True, dtype=torch.float32, **safe
-            )
+            self._tokenizer, model = _loaded(name)
+            self._model = model.to(self._device)
+            tokens = self._tokenizer.cls_token_id, self._tokenizer.sep_token_id
+            self._opening, self._closing = ([] if token is None else [token] for token in tokens)
+            longest = getattr(model.config, "max_position_embeddings", 512)
+            self._window = min(_MAX_WINDOW, longest - 4)
+            # A model that cannot encode plain text fails now, and not after the pretraining.
+            with serial_torch():
+                self._states([np.array([self._tokenizer.unk_token_id or 0])])
+        except DataError:
+            raise
         except Exception as error:  # the library has many classes of error, and no common one
             reason = str(error).strip().partition("\n")[0]
             raise DataError(
@@ -46,10 +73,6 @@ class Transformer:
                 f"safetensors and without code of its own. {reason}",
                 name,
             ) from error
-        self._model = (model.get_encoder() if config.is_encoder_decoder else model).to(self._device)
-        tokens = self._tokenizer.cls_token_id, self._tokenizer.sep_token_id
-        self._opening, self._closing = ([] if token is None else [token] for token in tokens)
-        self._window = min(_MAX_WINDOW, getattr(config, "max_position_embeddings", 512) - 4)
 
     def vectors(self, corpus: Corpus) -> Floats:
         """Per word, the mean state of its pieces and the state of its last piece."""
@@ -94,11 +117,15 @@ class Transformer:
         rows = [torch.tensor([*self._opening, *window, *self._closing]) for window in windows]
         padding = self._tokenizer.pad_token_id or 0
         ids = torch.nn.utils.rnn.pad_sequence(rows, True, padding)
+        ids = torch.nn.functional.pad(
+            ids, (0, max(0, _SHORTEST_BATCH - ids.shape[1])), value=padding
+        )
         mask = torch.arange(ids.shape[1]) < torch.tensor(list(map(len, rows)))[:, None]
         layers = self._model(
             input_ids=ids.to(self._device),
             attention_mask=mask.long().to(self._device),
             output_hidden_states=True,
         ).hidden_states
+        layers = [layer for layer in layers if layer.shape[1] == ids.shape[1]]  # not pooled ones
         mixed = torch.stack(layers[-_LAYERS_MIXED:]).mean(dim=0)
         return mixed[:, len(self._opening) :].numpy(force=True)
