@@ -14,7 +14,6 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
@@ -47,7 +46,7 @@ def suffix_of(path: StrPath) -> str:
 
 
 class Chunk(NamedTuple):
-    text: str  # whole lines, each ending in LF
+    text: str  # whole lines, each ending in LF, unless `Source.chunks` is asked otherwise
     line: int  # the number of the first
 
 
@@ -149,25 +148,36 @@ class Source:
         self._begun = chain(start, chunks)
         return start[-1].text if start else ""
 
-    def chunks(self, longest: int = MAX_LINE) -> Iterator[Chunk]:
-        """The text, without byte-order marks and with LF for CRLF."""
+    def beginning(self, size: int) -> str:
+        """The text of about so many of the first bytes, which `blocks` will still deliver."""
+        blocks, held = self.blocks(), list[bytes]()
+        while sum(map(len, held)) < size and (block := next(blocks, None)) is not None:
+            held.append(block)
+        self._blocks_begun = chain(held, blocks)
+        return "".join(self._decode([b"".join(held)[:size]], "replace"))
+
+    def chunks(self, longest: int | None = MAX_LINE) -> Iterator[Chunk]:
+        """The text, without byte-order marks and with LF for CRLF.
+
+        With no `longest` line, a long one comes in parts, which do not end in LF.
+        """
         begun, self._begun = self._begun, None
-        return map(partial(self._within, longest), begun or self._chunks(longest))
+        chunks = begun or self._chunks(longest)
+        return (within(chunk, self.name, longest) for chunk in chunks) if longest else chunks
 
-    def _within(self, longest: int, chunk: Chunk) -> Chunk:
-        self._check_line(chunk.text[: chunk.text.find("\n")], chunk.line, longest)
-        return chunk
-
-    def _chunks(self, longest: int) -> Iterator[Chunk]:
+    def _chunks(self, longest: int | None) -> Iterator[Chunk]:
         line, rest = 1, ""
         for text in _without_mac_line_ends(self._decoded()):
             text = rest + text
             end = text.rfind("\n") + 1
+            if not (end or longest) and len(text) > _START_SIZE:
+                end = len(text) - 2  # so that a CR stays with its LF
             rest = text[end:]
             if end:
                 yield self._cleaned(text[:end], line)
                 line += text.count("\n")
-            self._check_line(rest, line, longest)
+            if longest:
+                within(Chunk(rest, line), self.name, longest)
         if rest.strip("\ufeff"):
             yield self._cleaned(rest + "\n", line)
 
@@ -201,17 +211,24 @@ class Source:
             line,
         )
 
-    def _check_line(self, text: str, line: int, longest: int) -> None:
-        if len(text) * 4 > longest and len(text.encode(errors="replace")) > longest:
-            message = f"the line is over {longest // MAX_LINE} MB. Put each sentence on a line."
-            raise DataError(message, self.name, line)
-
     def _cleaned(self, text: str, line: int) -> Chunk:
         if (nul := text.find("\0")) >= 0:
             raise self._wrong_encoding(line + text.count("\n", 0, nul))
         # Concatenated files have a mark at the start of later lines too.
         text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
         return Chunk(text.replace("\r\n", "\n"), line)
+
+
+def within(chunk: Chunk, file: str, longest: int = MAX_LINE) -> Chunk:
+    """The chunk, unless one of its lines has more bytes than `longest`."""
+    text, step = chunk.text, longest // 4  # a line that is too long holds one of these places
+    for place in range(step, len(text), step):
+        start, end = text.rfind("\n", 0, place) + 1, text.find("\n", place)
+        line = text[start:] if end < 0 else text[start:end]
+        if len(line) > step and len(line.encode(errors="replace")) > longest:
+            message = f"the line is over {longest // MAX_LINE} MB. Put each sentence on a line."
+            raise DataError(message, file, chunk.line + text.count("\n", 0, start))
+    return chunk
 
 
 def _without_mac_line_ends(texts: Iterator[str]) -> Iterator[str]:

@@ -10,23 +10,20 @@ import numpy as np
 from lrtag.data.arrays import Ints, offsets_of, pick, spans
 from lrtag.data.corpus import nfc
 from lrtag.data.sentences import Sentences
-from lrtag.formats.streams import Chunk
+from lrtag.errors import DataError, UsageError
+from lrtag.formats import running
+from lrtag.formats.streams import MAX_LINE, Chunk, Source, within
 from lrtag.runtime.progress import log
 
 # What str.split would split on besides; the last is U+3000.
 _OTHER_SPACES = [c for c in map(chr, range(0x3001)) if c.isspace() and c not in " \t\n"]
 _NO_BREAK_SPACE = "\u00a0"
 
-_MARKS = ",;!?،؛؟।॥።፣、，。！？"
-# An abbreviation may end in a full stop, so one counts only at the end of a line.
-_ATTACHED = re.compile(
-    rf"""(?<!\S)\S{{0,40}}?[^\s\d.@&{_MARKS}-](?:[{_MARKS}]|\.(?=["”’»)]? *$))(?=["”’»)]?(?!\S))""",
-    re.MULTILINE,
-)
-_DETACHED = re.compile(rf"(?<!\S)[.{_MARKS}](?!\S)")
-_SAMPLE = 20_000  # characters
-_CLEAR = 20  # evidence that a file has changed between running and tokenised text
-_MAX_HELD = 2_000_000
+_SOLID = re.compile(r"[^\s\0-\x1f\xad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufeff]")
+_PIECE = 100_000  # the fewest characters in a piece that is not the last
+_MOST_HELD = 4_000_000  # characters in which to look for a sign of running text
+
+CHOICE = "text"  # the key of `--read`
 
 
 def split_lines(text: str) -> list[list[str]]:
@@ -50,7 +47,9 @@ class Piece(NamedTuple):
     chunk: Chunk
     file: str
     line_count: int  # of the whole file in its last piece, and 0 in the others
-    running: bool  # whether it looks untokenised
+    running: bool  # whether the file is untokenised
+    opens_paragraph: bool = False
+    column: int = 0  # the characters of its first line that the pieces before it hold
 
 
 def parse(piece: Piece) -> Sentences:
@@ -69,46 +68,96 @@ def _warn_of_running_text(file: str) -> None:
     )
 
 
+def _no(text: str) -> bool:
+    return False
+
+
 class Reader(NamedTuple):
     """A way of reading plain text. The default takes the words as they are spaced."""
 
     parse: Callable[[Piece], Sentences] = parse
     on_running_text: Callable[[str], None] = _warn_of_running_text
-    is_word: Callable[[str], bool] = frozenset[str]().__contains__  # in spite of its punctuation
+    is_running: Callable[[str], bool] = _no  # whatever the punctuation shows
+    are_words: running.AreWords | None = None  # None if running text is not tokenised at all
+    # Where a sentence starts near the end of some running text; None if it is cut only at lines.
+    last_end: Callable[[str], int] | None = None
 
-    def pieces(self, chunks: Iterable[Chunk], file: str) -> Iterator[Piece]:
-        running, reported = None, False
-        for chunk, line_count in _paragraphs(chunks):
-            sample = chunk.text.lstrip()[:_SAMPLE]
-            attached = sum(not self.is_word(token) for token in _ATTACHED.findall(sample))
-            evidence = attached - len(_DETACHED.findall(sample))
-            if running is None or abs(evidence) > _CLEAR:
-                running = evidence > 0
-            if running and not reported:
-                self.on_running_text(file)
-                reported = True
-            yield Piece(chunk, file, line_count, running)
+    def pieces_of(self, source: Source) -> Iterator[Piece]:
+        """A file in pieces, with `--read text=` heeded."""
+        choice = (source.choice(CHOICE) or "").lower().replace("z", "s")
+        if choice not in ("", "running", "tokenised"):
+            raise UsageError(f"--read {CHOICE}: choose running or tokenised.")
+        chunks = source.chunks(None if self.last_end else MAX_LINE)
+        return self.pieces(chunks, source.name, choice == "running" if choice else None)
+
+    def pieces(
+        self, chunks: Iterable[Chunk], file: str, is_running: bool | None = None
+    ) -> Iterator[Piece]:
+        """Pieces of whole sentences. Unless told, it decides once what kind of text it is."""
+        is_guess, is_first = is_running is None, True
+        held, total = Piece(Chunk("", 1), file, 0, False, opens_paragraph=True), 0
+        for chunk in chain(chunks, [None]):
+            string = held.chunk.text
+            is_due = chunk is None or (len(string) > _PIECE and _SOLID.search(chunk.text))
+            if is_due and _SOLID.search(string):
+                if is_running is None:
+                    is_running = self._decide(string, chunk is None or len(string) > _MOST_HELD)
+                elif is_guess and not is_running and self.are_words:
+                    self._refuse_change(held)
+                if is_running is not None:
+                    if is_running and is_first:
+                        self.on_running_text(file)
+                    held, is_first = held._replace(running=is_running), False
+                    if not (is_running and self.last_end):
+                        within(held.chunk, file)
+                    if chunk is None:
+                        yield held._replace(line_count=total)
+                    elif end := self._end_of(held):
+                        yield held._replace(chunk=Chunk(string[:end], held.chunk.line))
+                        held = _rest(held, end)
+            if chunk:
+                held = held._replace(chunk=Chunk(held.chunk.text + chunk.text, held.chunk.line))
+                total += chunk.text.count("\n")
+
+    def _decide(self, text: str, is_final: bool) -> bool | None:
+        """Whether this is running text; None if more of it should be seen first."""
+        if self.is_running(text):
+            return True
+        signs = running.signs(text, self.are_words)
+        is_clear = signs.attached + signs.detached >= running.ENOUGH
+        return signs.show_running_text if is_clear or is_final else None
+
+    def _refuse_change(self, piece: Piece) -> None:
+        signs = running.signs(piece.chunk.text, self.are_words)
+        if signs.attached > running.ENOUGH + 3 * signs.detached:
+            raise DataError(
+                "the file starts as tokenised text, but from about here it is running text. Say "
+                f"how to read it, with --read {CHOICE}=running or --read {CHOICE}=tokenised.",
+                piece.file,
+                piece.chunk.line + piece.chunk.text.count("\n", 0, signs.first),
+            )
+
+    def _end_of(self, piece: Piece) -> int:
+        """How much of a text that goes on can be parsed now."""
+        text = piece.chunk.text
+        end = self.last_end(text) if piece.running and self.last_end else 0
+        if not end:  # the last line with words waits for the empty lines that follow it
+            end = text.rfind("\n", 0, len(text.rstrip())) + 1
+            end *= bool(_SOLID.search(text, 0, end))
+        if not end:
+            within(piece.chunk, piece.file)
+        return end
 
 
-def _paragraphs(chunks: Iterable[Chunk]) -> Iterator[tuple[Chunk, int]]:
-    """Chunks with words in them, cut after an empty line where there is one near the end."""
-    held, line_count = Chunk("", 1), 0
-    for chunk in chunks:
-        line_count += chunk.text.count("\n")
-        has_words = bool(chunk.text.strip())
-        if len(chunk.text) > _SAMPLE and has_words and held.text.strip():
-            end = held.text.rfind("\n\n", -_SAMPLE) + 2
-            end = end if end > 1 and held.text[:end].strip() else len(held.text)
-            yield Chunk(held.text[:end], held.line), 0
-            rest = held.text[end:]
-            held = Chunk(rest + chunk.text, chunk.line - rest.count("\n"))
-        elif len(held.text) < _MAX_HELD:
-            held = Chunk(held.text + chunk.text, held.line)
-        elif has_words or not held.text.strip():
-            yield from [(held, 0)] if held.text.strip() else []
-            held = chunk
-    if held.text.strip():
-        yield held, line_count
+def _rest(piece: Piece, start: int) -> Piece:
+    text = piece.chunk.text
+    done, breaks = text[:start], text.count("\n", 0, start)
+    column = len(done[done.rfind("\n") + 1 :].lstrip())
+    return piece._replace(
+        chunk=Chunk(text[start:], piece.chunk.line + breaks),
+        opens_paragraph=done.count("\n", len(done.rstrip())) > 1,
+        column=column if breaks else piece.column + column,
+    )
 
 
 def in_nfc(text: str) -> str:
@@ -116,13 +165,16 @@ def in_nfc(text: str) -> str:
     return "\n".join(map(nfc, text.split("\n")))
 
 
-def comments(lines: list[int], texts: Iterable[str], line_count: int) -> list[str]:
+def comments(lines: list[int], texts: Iterable[str], line_count: int, column: int = 0) -> list[str]:
     """Each sentence records its line; the file's last also records how many lines there were."""
     names, place = list(map(str, lines)), 1
     for number in range(1, len(lines)):
         place = place + 1 if lines[number] == lines[number - 1] else 1
         if place > 1:
             names[number] += f".{place}"
+    if column:  # the line's earlier sentences have these names already
+        count = lines.count(lines[0])
+        names[:count] = (f"{lines[0]}-{column}.{place + 1}" for place in range(count))
     notes = [
         f"# sent_id = {name}\n# line = {line}\n# text = {text}\n"
         for name, line, text in zip(names, lines, texts, strict=True)

@@ -30,7 +30,8 @@ class Matching:
 
 
 def _without_spaces(form: str) -> str:
-    return "".join(character for character in form if unicodedata.category(character) != "Zs")
+    """Invisible marks go too, because a tokeniser may count them as spacing."""
+    return "".join(c for c in form if unicodedata.category(c) not in ("Zs", "Cf")) or form
 
 
 class _Spans:

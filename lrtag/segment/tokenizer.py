@@ -1,139 +1,149 @@
 """Plain text to sentences of words, whether it is running text or tokenised already."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import chain, pairwise
+from functools import partial
 from typing import Any, Literal, Self
 
-import numpy as np
-
-from lrtag.data.arrays import Memo, offsets_of, pick, spans
-from lrtag.data.corpus import Corpus, Vocabulary
-from lrtag.data.sentences import MISC, Sentences
-from lrtag.features.spelling import normal_form
-from lrtag.formats import spacing, text
+from lrtag.data.arrays import Bools
+from lrtag.data.corpus import Corpus
+from lrtag.data.sentences import Sentences
+from lrtag.errors import DataError, quoted
+from lrtag.formats import registry, running, text
 from lrtag.formats.documents import Document
-from lrtag.formats.model_file import Stored, cells
+from lrtag.formats.model_file import Stored
+from lrtag.formats.streams import Source
 from lrtag.runtime.progress import log
-from lrtag.segment.boundaries import Gaps, sentence_ends, wrapped_lines
-from lrtag.segment.contractions import Contractions
-from lrtag.segment.conventions import GROUP_SPACE, Conventions
+from lrtag.segment import characters as ch
+from lrtag.segment import rows
+from lrtag.segment.learned import Segmenter
+from lrtag.segment.units import Text, Units
+from lrtag.segment.version1 import rules
 
 # A line break ends a sentence unless the line is wrapped; always; or is the only thing that does.
 Lines = Literal["prose", "apart", "sentences"]
 
-_SPACES = re.compile(r"(\s+)")
-# The spaces inside a number are held by stand-ins until the words are split.
-_NO_BREAK_GROUP = re.compile(r"[\u00a0\u202f](?<=\d.)(?=\d{3}(?!\d))")
-_GROUPED_NUMBER = re.compile(r"\d(?<![\w.,]\d)\d{0,2}(?:[ \u00a0]\d{3})+(?!\d)")
-_HELD = {" ": GROUP_SPACE, "\u00a0": GROUP_SPACE + "\u2060", "\u202f": GROUP_SPACE + "\u2061"}
-_REMEMBERED = 500_000
+_RAW_BYTES = 3_000_000  # of raw text to learn from
+_SAMPLE = 20_000  # characters
+_MARGIN = 300  # characters at the edge of a sample, where a sentence end lacks its context
+_REMEDY = "Build a model from annotated text of this kind, or put spaces between the words."
 
 
 @dataclass(frozen=True)
 class Tokenizer:
-    conventions: Conventions = field(default_factory=Conventions)
-    contractions: Contractions = field(default_factory=Contractions)
+    """With no arguments, it follows Unicode's properties alone."""
+
+    segmenter: Segmenter | rules.Rules = field(default_factory=Segmenter)
 
     @classmethod
-    def learn(cls, documents: Sequence[Document]) -> Self:
-        if not documents:
+    def learn(cls, gold: Sequence[Document], raw: Sequence[Source] = ()) -> Self:
+        """The start of each `raw` file is looked at, and can still be read afterwards."""
+        if not gold:
             return cls()
-        parts, sizes = zip(*(document.tokens() for document in documents), strict=True)
-        tokens, words = Corpus.join(parts), Corpus.join(d.corpus for d in documents)
-        return cls(
-            Conventions.learn(tokens), Contractions.learn(tokens, np.concatenate(sizes), words)
-        )
+        texts = [source for source in raw if registry.format_of(source).name == "text"]
+        sample = "\n".join(source.beginning(_RAW_BYTES // len(texts)) for source in texts)
+        return cls(Segmenter.learn(gold, text.in_nfc(sample)))
 
     def stored(self) -> Stored:
-        settings = {
-            name: sorted(value) if isinstance(value, frozenset) else value
-            for name, value in vars(self.conventions).items()
-        }
-        return Stored("tokenizer", {"conventions": settings, **vars(self.contractions)})
+        return self.segmenter.stored()
 
     @classmethod
     def restore(cls, stored: Stored) -> Self:
-        header = stored.header
-        settings: dict[str, Any] = {
-            name: frozenset(cells(header["conventions"][name]))
-            if isinstance(default, frozenset)
-            else bool(header["conventions"][name])
-            for name, default in vars(Conventions()).items()
-        }
-        words = {token: cells([words[0], *words[1:]]) for token, words in header["words"].items()}
-        weights = {
-            token: {feature: float(weight) for feature, weight in table.items()}
-            for token, table in header["weights"].items()
-        }
-        return cls(Conventions(**settings), Contractions(words, weights))
+        return cls((rules.Rules if stored.kind == rules.KIND else Segmenter).restore(stored))
+
+    def summary(self) -> dict[str, Any]:
+        """What was learned, for `info`."""
+        return self.segmenter.summary()
 
     def reader(self, lines: Lines = "apart", always: bool = False) -> text.Reader:
         """Unless `always`, only text that is not tokenised yet gets tokenised."""
+        return text.Reader(
+            partial(self._parse, lines, always),
+            _say_nothing if always else _announce,
+            partial(self._is_running, always),
+            self.segmenter.are_words,
+            None if lines == "sentences" else partial(self._last_end, lines),
+        )
 
-        def parse(piece: text.Piece) -> Sentences:
-            sentences = (
-                self._tokenize(piece, lines) if always or piece.running else text.parse(piece)
+    def _parse(self, lines: Lines, always: bool, piece: text.Piece) -> Sentences:
+        if always or piece.running:
+            tokens, ends = self._cut(text.in_nfc(piece.chunk.text), lines, piece.column)
+            if not len(tokens):
+                raise DataError("it holds no words. Check the step that made it.", piece.file)
+            self._require_known_script(tokens, piece, always)
+            paragraphs = lines == "prose" and self.segmenter.marks_paragraphs
+            sentences = rows.sentences_of(tokens, ends, piece, paragraphs)
+        else:
+            sentences = text.parse(piece)
+        self._refuse_clauses(sentences)
+        if not self.segmenter.multiword:
+            return sentences
+        words = self.segmenter.multiword.split(Corpus.of_forms(sentences.forms, sentences.offsets))
+        return rows.with_ranges(sentences, words)
+
+    def _cut(self, string: str, lines: Lines, column: int = 0) -> tuple[Units, Bools]:
+        """The tokens, and whether a sentence ends with each."""
+        wraps = self.segmenter.wrapped_lines(string, column) if lines == "prose" else None
+        tokens = self.segmenter.tokens(Text(string, wraps))
+        is_plain = lines == "sentences" or not len(tokens)
+        return tokens, tokens.ends_line if is_plain else self.segmenter.ends(tokens)
+
+    def _last_end(self, lines: Lines, string: str) -> int:
+        """Where a sentence starts near the end of a text that goes on; 0 if none does."""
+        for start in (max(len(string) - _SAMPLE, 0), 0):
+            tokens, ends = self._cut(
+                string[start:], lines, start - string.rfind("\n", 0, start) - 1
             )
-            return self.contractions.as_ranges(sentences)
+            starts = start + tokens.starts[1:][ends[:-1]]
+            starts = starts[(starts > start + _MARGIN) & (starts < len(string) - _MARGIN)]
+            if len(starts):
+                return int(starts[-1])
+        return 0
 
-        def notice(file: str) -> None:
-            if not always:
-                log.info("%s is running text, so it is being tokenised.", file)
+    def _is_running(self, always: bool, string: str) -> bool:
+        """Whether a text needs cutting, whatever its punctuation shows."""
+        if always or self.segmenter.spaceless.main_sort(Text(string[:_SAMPLE])):
+            return True
+        return self.segmenter.joins_words and not running.marks_inner_spaces(string)
 
-        return text.Reader(parse, notice, self._is_word)
+    def _require_known_script(self, tokens: Units, piece: text.Piece, always: bool) -> None:
+        sort = self.segmenter.spaceless.main_sort(tokens.text)
+        if not sort or sort & self.segmenter.spaceless.sorts:
+            return
+        fault = "this text has no spaces between its words"
+        if self.segmenter.longest_word:
+            message = f"{fault}, and the model has not learned to find them in this script."
+            raise DataError(f"{message} {_REMEDY}", piece.file, piece.chunk.line)
+        by_character = sort & (ch.IDEOGRAPH | ch.HIRAGANA)
+        if not (always or by_character):
+            message = f"{fault}, and only a model can find them. {_REMEDY}"
+            raise DataError(message, piece.file, piece.chunk.line)
+        if piece.chunk.line == 1 and not piece.column:
+            unit = "character" if by_character else "run of letters"
+            log.warning("%s: %s, so each %s is a token. %s", piece.file, fault, unit, _REMEDY)
 
-    def _is_word(self, token: str) -> bool:
-        return normal_form(token) in self.conventions.whole
+    def _refuse_clauses(self, sentences: Sentences) -> None:
+        """Most letters must not lie in tokens longer than any word of the gold."""
+        words = [form for form in sentences.forms[:2000] if form[0].isalpha() and "/" not in form]
+        long = [form for form in words if len(form) > self.segmenter.longest_word > 0]
+        letters = "".join(long)
+        if (
+            5 * len(long) > len(words)
+            and 2 * len(letters) > sum(map(len, words))
+            and len(letters) > 2 * self.segmenter.longest_word
+            and len(set(letters)) >= 10
+        ):
+            raise DataError(
+                f"this text seems to lack spaces between its words, as in {quoted(long[0])}, and "
+                f"the model was trained on text that has them. {_REMEDY}",
+                sentences.file,
+                int(sentences.lines[sentences.forms.index(long[0])]),
+            )
 
-    @cached_property
-    def _splits(self) -> Memo[str, list[str]]:
-        def split(chunk: str) -> list[str]:
-            words = self.conventions.split(chunk)
-            for space, held in reversed(_HELD.items()) if GROUP_SPACE in chunk else ():
-                words = [word.replace(held, space) for word in words]
-            return words
 
-        return Memo(split)
+def _announce(file: str) -> None:
+    log.info("%s is running text, so it is being tokenised.", file)
 
-    def _tokenize(self, piece: text.Piece, lines: Lines) -> Sentences:
-        """Surface tokens, with their spacing in MISC."""
-        chunk, file, line_count, _ = piece
-        source = text.in_nfc(chunk.text)
-        held = _NO_BREAK_GROUP.sub(lambda found: _HELD[found[0]], source)
-        if self.conventions.grouped_numbers:
-            held = _GROUPED_NUMBER.sub(lambda found: found[0].replace(" ", GROUP_SPACE), held)
-        body = held.lstrip()
-        leading, pieces = held[: len(held) - len(body)], _SPACES.split(body)
-        chunks, spaces = Vocabulary(str), Vocabulary(str)
-        chunk_ids, space_ids = chunks.encode(pieces[:-1:2]), spaces.encode(["", *pieces[1::2]])[1:]
 
-        if len(self._splits) > _REMEMBERED:
-            self._splits.clear()
-        split = Corpus.of_sentences(list(map(self._splits.__getitem__, chunks.strings)))
-        sizes = split.lengths[chunk_ids]
-        ids = split.ids[spans(split.offsets[chunk_ids], sizes)]
-        tokens = Corpus(split.types, ids, np.array([0, len(ids)]))
-        gaps = np.zeros(len(ids), np.int32)
-        gaps[offsets_of(sizes)[1:] - 1] = space_ids
-
-        breaks = np.array([space.count("\n") for space in spaces.strings])[gaps]
-        line_of = leading.count("\n") + offsets_of(breaks)[:-1]
-        ends = breaks > 0
-        if lines == "prose":
-            ends &= ~wrapped_lines(source)[line_of]
-        if lines != "sentences":
-            ends = sentence_ends(tokens, Gaps(gaps == 0, ends))
-        offsets, forms = np.append(0, np.flatnonzero(ends) + 1), tokens.forms()
-
-        shown = pick(["", " "], ((gaps > 0) & ~ends).astype(int))
-        spaced = list(chain.from_iterable(zip(forms, shown, strict=True)))
-        bounds = (2 * offsets).tolist()
-        texts = ["".join(spaced[start:stop]) for start, stop in pairwise(bounds)]
-        line_of += chunk.line
-        comments = text.comments(line_of[offsets[:-1]].tolist(), texts, line_count)
-        misc = pick(list(map(spacing.misc_after, spaces.strings)), gaps)
-        misc[0] = spacing.with_before(misc[0], leading)
-        return text.blank_sentences(file, forms, offsets, comments, line_of).with_column(MISC, misc)
+def _say_nothing(file: str) -> None:
+    pass

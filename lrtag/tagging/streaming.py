@@ -35,7 +35,7 @@ def read_models(files: Sequence[Source], language: str | None) -> list[Pipeline]
 def reader_for(model: Pipeline, tokenize: bool | None) -> text.Reader:
     if tokenize is False:
         return text.Reader(on_running_text=lambda file: None)
-    return model.tokenizer.reader("prose" if tokenize else "apart", always=bool(tokenize))
+    return model.tokenizer.reader("prose", always=bool(tokenize))
 
 
 def _transposed(table: Mapping[str, str], word: str) -> str:

@@ -6,13 +6,14 @@ from lrtag.formats.streams import Source
 
 
 def _pieces(source: Source, reading: Reading) -> Pieces:
-    return Pieces(reading.reader.pieces(source.chunks(), source.name), reading.reader.parse)
+    return Pieces(reading.reader.pieces_of(source), reading.reader.parse)
 
 
 FORMATS = [
     Format(
         "text",
         "plain text",
+        choices={text.CHOICE: "running or tokenised; without it, the punctuation decides"},
         pieces=_pieces,
         write=lambda batches, _: map(str.encode, text.render(batches)),
     ),

@@ -1,14 +1,10 @@
 """Where words end inside a stretch without spaces: general rules, and a corpus's own habits."""
 
-from collections import Counter
 from dataclasses import dataclass
-from typing import Self
 
-import numpy as np
 import regex
 
-from lrtag.data.corpus import Corpus
-from lrtag.features.spelling import normal_form, normalised
+from lrtag.features.spelling import normal_form
 
 GROUP_SPACE = "\0"  # holds the place of the space in a number such as 1 000; no input has it
 
@@ -22,9 +18,6 @@ _PIECE = regex.compile(
     r"|\.{2,}|-{2,}|[!?]+|\X"
 )
 _INITIAL = regex.compile(r"\p{Lu}\.")
-_CLITIC = regex.compile(r"(?=.*\p{L})(?:['-][\p{L}\p{M}-]+|[\p{L}\p{M}-]+'|\p{L}{1,3}-)")
-_HYPHENATED = regex.compile(r"\p{L}\p{M}*-\p{L}")
-_GROUPED = regex.compile(r"0{1,3}(?: 000)+(?:[.,]0+)?")
 _MAX_PIECES = 6
 _LONGEST_CLITIC = 12
 _LONGEST_WORD = 200
@@ -40,35 +33,6 @@ class Conventions:
     elision: bool = False  # any apostrophe ends a word
     split_hyphens: bool = False
     grouped_numbers: bool = False  # 1 000 is one word
-
-    @classmethod
-    def learn(cls, gold: Corpus) -> Self:
-        """From the words alone, because few corpora record their spacing."""
-        normal = normalised(gold)
-        counts = Counter(dict(zip(normal.types, normal.counts().tolist(), strict=True)))
-        clitics = [word for word in counts if _CLITIC.fullmatch(word)]
-        elided = sum(counts[word] for word in clitics if word.endswith("'"))
-        unelided = sum(count for word, count in counts.items() if "'" in word.strip("'"))
-        hyphenated = sum(count for word, count in counts.items() if _HYPHENATED.search(word))
-        before_stop = _words_before(normal, ".")
-        rules = cls(
-            proclitics=frozenset(word for word in clitics if word[0] not in "'-"),
-            enclitics=frozenset(
-                [word for word in clitics if word[0] in "'-"] + ["n't"] * (counts["n't"] > 0)
-            ),
-            elision=elided > 3 * unelided + 5,
-            split_hyphens=sum(w.isalpha() * n for w, n in _words_before(normal, "-").items())
-            > 3 * hyphenated + 2,
-            grouped_numbers=any(map(_GROUPED.fullmatch, counts)),
-        )
-        whole = frozenset(
-            word
-            for word, count in counts.items()
-            if " " not in word
-            and len(rules.split(word)) > 1
-            and not (word.endswith(".") and before_stop[word[:-1]] >= count)
-        )
-        return cls(**{**vars(rules), "whole": whole})
 
     def split(self, chunk: str) -> list[str]:
         if len(chunk) > _LONGEST_WORD:
@@ -107,10 +71,3 @@ class Conventions:
                 return [*self._parts(first), "-", *self._parts(rest[1:])]
             return [first, *self._parts(rest)]
         return [word]
-
-
-def _words_before(corpus: Corpus, word: str) -> Counter[str]:
-    if word not in corpus.types:
-        return Counter()
-    places = np.flatnonzero((corpus.ids == corpus.types.index(word)) & ~corpus.is_first())
-    return Counter(corpus.types[before] for before in corpus.ids[places - 1])
