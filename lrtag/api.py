@@ -21,6 +21,7 @@ from lrtag.formats.streams import Chunk, Source, StrPath
 from lrtag.model.tagger import Guesses, Head, Tagger, run_heads
 from lrtag.runtime.run import Run
 from lrtag.runtime.threads import granted
+from lrtag.segment.offsets import word_offsets
 from lrtag.tagging.loading import read_stored, restore
 from lrtag.tagging.steps import steps_for
 from lrtag.tagging.streaming import Tagging, reader_for
@@ -103,13 +104,22 @@ class Model:
                 _set_label(token, field, label)
         return copies
 
-    def tag_text(self, text: str) -> list[conllu.TokenList]:
-        """Running text, tokenised and tagged as by `lrtag tag --tokenize`."""
-        reader, tagging = reader_for(self._pipeline, True), self._tagging
+    def tag_text(self, text: str, *, offsets: bool = False) -> list[conllu.TokenList]:
+        """Running text, tokenised and tagged as by `lrtag tag --tokenize`.
+
+        With `offsets`, each word's `misc` has the integers `start_char` and `end_char`, so that
+        `text[start_char:end_char]` is the word as it was typed.
+        """
+        reader = reader_for(self._pipeline, True)
         lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\0", " ")
         pieces = reader.pieces([Chunk(lines.removesuffix("\n") + "\n", 1)], "the text")
-        tagged = (conllu_format.render(tagging.apply(reader.parse(piece))) for piece in pieces)
-        return list(conllu.parse("".join(tagged)))
+        batches = [self._tagging.apply(reader.parse(piece)) for piece in pieces]
+        sentences = list(conllu.parse("".join(map(conllu_format.render, batches))))
+        if offsets:
+            words = (word for words in sentences for word in words if isinstance(word["id"], int))
+            for word, (start, end) in zip(words, word_offsets(text, batches), strict=True):
+                word["misc"] = {**(word["misc"] or {}), "start_char": start, "end_char": end}
+        return sentences
 
     def _guesses(self, heads: Sequence[Head], corpus: Corpus) -> dict[Field, Guesses]:
         given = corpus.tags.get(POS.name)

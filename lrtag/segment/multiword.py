@@ -51,6 +51,9 @@ class Multiword:
     def __len__(self) -> int:
         return len(self.readings)
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.readings)
+
     def split(self, tokens: Corpus) -> dict[int, Reading]:
         """The words of each token that has several, by its place."""
         known = self._options

@@ -55,6 +55,11 @@ class Tokenizer:
         """What was learned, for `info`."""
         return self.segmenter.summary()
 
+    @property
+    def contractions(self) -> list[str]:
+        """The gold's multiword tokens, in lower case."""
+        return sorted(self.segmenter.multiword)
+
     def reader(self, lines: Lines = "apart", always: bool = False) -> text.Reader:
         """Unless `always`, only text that is not tokenised yet gets tokenised."""
         return text.Reader(

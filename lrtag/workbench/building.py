@@ -59,17 +59,18 @@ def build_files(given: Resources, options: BuildOptions, run: Run) -> Built:
         named = list(old.fields) if old else [POS]
 
     read = list(dict.fromkeys([*named, *WORD_COLUMNS]))
-    annotated = [documents.load(source, read) for source in given.gold]
+    annotated = [documents.load(source, read, spacing=True) for source in given.gold]
     sources = [documents.load(source, read) for source in given.sources]
     columns = columns_in(annotated)
     fields = list(dict.fromkeys([*(columns or [POS]) * wants_all, *named]))
     _check_fields(fields, annotated, sources, options)
     gold = merged(annotated, with_helpers(fields, annotated)) if annotated else None
 
-    tokenizer = old.tokenizer if old else Tokenizer.learn(annotated)
+    unannotated = [*given.raw, *filter(None, [given.target])]
+    tokenizer = old.tokenizer if old else Tokenizer.learn(annotated, unannotated)
     target = documents.load(given.target, (), tokenizer.reader()) if given.target else None
     if target and not (annotated or old):
-        tokenizer = Tokenizer.learn([target])
+        tokenizer = Tokenizer.learn([target], given.raw)
     entries = read_lexicon(given.lexicon) if given.lexicon else {}
     raw = read_raw(given.raw, tokenizer, options.recipe)
 

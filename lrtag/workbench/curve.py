@@ -77,11 +77,11 @@ def measure(experiment: Experiment, finished_file: str | None, run: Run) -> Iter
     _check_usage(experiment)
     field, recipe = experiment.field, experiment.recipe
     read = list(dict.fromkeys([field, *WORD_COLUMNS]))
-    annotated = [documents.load(source, read) for source in experiment.gold]
+    annotated = [documents.load(source, read, spacing=True) for source in experiment.gold]
     for document in annotated:
         document.labelled(field)
     gold = merged(annotated, with_helpers([field], annotated))
-    raw = read_raw(experiment.raw, Tokenizer.learn(annotated), recipe)
+    raw = read_raw(experiment.raw, Tokenizer.learn(annotated, experiment.raw), recipe)
     folds = _folds(gold, experiment, run.seed)
     available = min(int(fold.train.labels[field].known.sum()) for fold in folds)
     limits = ("gold", experiment.gold_sizes, available), ("raw", experiment.raw_sizes, raw.size)

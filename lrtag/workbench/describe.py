@@ -9,8 +9,9 @@ from lrtag.formats.streams import Source
 from lrtag.model import pipeline
 from lrtag.model.migration import upgraded
 from lrtag.papers.magistry2018.morph_splitter import Segmenter
+from lrtag.segment.tokenizer import Tokenizer
 
-_HIDDEN = ("backbone", "crc32", "edits", "fills", "network", "pretrained", "tokenizer")
+_HIDDEN = ("backbone", "crc32", "edits", "fills", "network", "pretrained")
 
 
 def describe(source: Source) -> dict[str, Any]:
@@ -47,17 +48,18 @@ def _of_tagger(model: Stored) -> dict[str, Any]:
             part = {"kind": part["kind"]}
         if not outputs:
             heads[part["field"]] = part
+    tokenizer = Tokenizer.restore(model.part("tokenizer"))
+    header["tokenizer"] = tokenizer.summary()
+    if contractions := tokenizer.contractions:
+        header["contractions"] = contractions
     main = heads.pop(header["fields"][0])
     header.pop("kind", None)
     return {**main, **header, **{f"{name}_tagger": head for name, head in heads.items()}}
 
 
 def _summary(header: dict[str, Any]) -> dict[str, Any]:
-    facts = {
+    return {
         key: _summary(value) if isinstance(value, dict) else value
         for key, value in header.items()
         if key not in _HIDDEN and not re.fullmatch(r"code\d+", key)
     }
-    if contractions := header.get("tokenizer", {}).get("words"):
-        facts["contractions"] = sorted(contractions)
-    return facts

@@ -77,7 +77,7 @@ def find(
     """Typing errors, then the least probable labels: `top` in all, or those that are doubtful."""
     if field.is_open:
         raise UsageError(f"--suspects judges labels from a tagset, and {field.name} has none.")
-    document = documents.load(source, [field])
+    document = documents.load(source, [field], spacing=True)
     gold = document.labelled(field)
     corpus, labels, tags = gold.corpus, gold.annotation.labels, gold.annotation.tags
     owners = run_numbers(corpus.offsets)
@@ -86,7 +86,7 @@ def find(
             f"it takes {_FOLDS} annotated sentences to judge one by another.", source.name
         )
     text, typos = (
-        read_raw(raw, Tokenizer.learn([document]), "default"),
+        read_raw(raw, Tokenizer.learn([document] if raw else [], raw), "default"),
         misspelt(gold.annotation, field),
     )
     with serial_blas():

@@ -54,7 +54,7 @@ def train_files(files: Files, options: Training, run: Run) -> Built:
     inputs = list(filter(None, vars(files).values()))
     _check_usage(files, options)
     start = read_model(files.init, options.language) if files.init else None
-    document = documents.load(files.train, [options.field, POS])
+    document = documents.load(files.train, [options.field, POS], spacing=True)
     document.labelled(options.field)
     gold = merged([document], [field for field in document.annotations if document.has(field)])
     dev = documents.load(files.dev, [options.field, POS]) if files.dev else None

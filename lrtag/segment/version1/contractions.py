@@ -1,5 +1,6 @@
 """Tokens that stand for several words, such as French `du` for `de le`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -27,6 +28,9 @@ class Contractions:
 
     def __len__(self) -> int:
         return len(self.words)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
 
     def split(self, tokens: Corpus) -> dict[int, list[str]]:
         """The words of each contraction, by its place."""
