@@ -76,4 +76,4 @@ def word_shares(scores: Floats, offsets: Ints, best_only: bool = False) -> Float
 
 def best_cuts(scores: Floats, offsets: Ints) -> Bools:
     """Per atom, whether a word of the best cutting ends with it."""
-    return word_shares(scores, offsets, best_only=True).any(0)
+    return word_shares(scores, offsets, best_only=True).sum(0) > 0

@@ -79,7 +79,7 @@ class Segmenter:
         cuts = gold.cuts(gaps.atoms)
         joins = (~cuts & gaps.atoms.spaced & has(gaps.atoms.flags, ch.LETTERS)).sum()
         sample = Text(raw) if raw.strip() else None
-        cutter = Cutter.learn(gaps, cuts, lambda: sample and model._gaps(sample, is_gold=True))
+        cutter = Cutter.learn(gaps, cuts, lambda: model._gaps(sample, True) if sample else None)
         model = replace(model, cutter=cutter, joins_words=bool(joins > _OFTEN * len(tokens)))
 
         @cache

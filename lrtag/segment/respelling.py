@@ -115,12 +115,12 @@ class Respelling:
 
         # A common token is no guide to new ones, which are rare, so it has templates of its own.
         is_common = np.array(uses)[owners] >= _COMMON
-        slots, wanted = stacked(_templates(candidates, held_out, is_common)), np.array(right)
+        slots = stacked(_templates(candidates, held_out, is_common))
         every = np.concatenate([counts.keys, in_raw.keys])
         return replace(
             model,
             known=Table.of(every, grades(every)),
-            weights=Weights.fit_choices(slots, offsets_of(sizes), wanted),
+            weights=Weights.fit_choices(slots, offsets_of(sizes), np.array(right)),
         )
 
 
