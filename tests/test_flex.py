@@ -3,7 +3,7 @@ from documents import holds, labelled, shown, unchanged, words_in
 from helpers import lrtag, refused
 from lxml import etree
 
-from lrtag.data.fields import POS
+from lrtag.data.fields import POS, Field
 from lrtag.errors import DataError, UsageError
 from lrtag.formats import documents, registry
 from lrtag.formats.streams import Source
@@ -178,7 +178,8 @@ def test_text_in_runs(write):
 
 
 def entry(form, category="", more="", attributes=""):
-    sense = f'<sense><subsense><grammatical-info value="{category}"/></subsense></sense>'
+    gloss = f'<gloss lang="en"><text>a {category}</text></gloss>'
+    sense = f'<sense><subsense>{gloss}<grammatical-info value="{category}"/></subsense></sense>'
     unit = f'<lexical-unit><form lang="qaa"><text>{form}</text></form></lexical-unit>'
     return f'<entry id="{form}"{attributes}>{unit}{more}{sense * bool(category)}</entry>'
 
@@ -206,6 +207,7 @@ def test_a_lift_lexicon(write):
         "sulo": verb,
         "sul": verb,
     }
+    assert registry.read_lexicon(Source(path), Field("gloss"))["-ma"] == {"a Noun": 1}
     write(
         "a.lift-ranges",
         '<lift-ranges><range id="grammatical-info"><range-element id="Noun"><abbrev>'

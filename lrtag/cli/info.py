@@ -11,11 +11,13 @@ from lrtag.formats.streams import Source
 
 
 def command(
-    file: Annotated[Source, Argument(metavar="[FILE]", help="A model or a .npy file.")] = STDIN,
+    file: Annotated[
+        Source, Argument(metavar="[FILE]", help="A model, a corpus, a lexicon or a .npy file.")
+    ] = STDIN,
     as_json: Json = False,
     output: ReportPath = "-",
 ) -> None:
-    """Say what a model or a .npy file holds.
+    """Say what a file holds.
 
     \b
     Example:

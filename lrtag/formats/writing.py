@@ -49,9 +49,10 @@ class CorpusOutput:
             suitable = chosen.suffixes or [".csv" if self.to == "table" else ".txt"]
             require_suffix(self.path, chosen.title, suitable)
         if not (chosen.write or (chosen is own and chosen.write_back)):
+            limit = " from this input; it can only add labels to such a file, with `lrtag tag`"
             raise UsageError(
-                f"lrtag cannot write {chosen.title} from this input; it can only add labels to "
-                "such a file, with `lrtag tag`. Choose an output such as .conllu or .csv."
+                f"lrtag cannot write {chosen.title}{limit * bool(chosen.write_back)}. "
+                "Choose an output such as .conllu, .xlsx or .csv."
             )
         return self._checked(chosen)
 

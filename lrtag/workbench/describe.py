@@ -1,20 +1,27 @@
-"""What a model or a .npy file holds."""
+"""What a file holds."""
 
 import re
 from typing import Any
 
 from lrtag.formats import cooc, model_file, npy
 from lrtag.formats.model_file import Stored
-from lrtag.formats.streams import Source
+from lrtag.formats.registry import Start
+from lrtag.formats.streams import Source, suffix_of
 from lrtag.model import pipeline
 from lrtag.model.migration import upgraded
 from lrtag.papers.magistry2018.morph_splitter import Segmenter
 from lrtag.segment.tokenizer import Tokenizer
+from lrtag.workbench.inventory import inventory
 
 _HIDDEN = ("backbone", "crc32", "edits", "fills", "network", "pretrained")
 
 
 def describe(source: Source) -> dict[str, Any]:
+    # A model's header is JSON, after its length.
+    start = Start(source).data
+    is_stored = b'{"' in start[:10] or start.startswith(npy.MAGIC)
+    if not (is_stored or suffix_of(source.path) in (".lrtag", ".npy")):
+        return inventory(source)
     data = source.read()
     if data.startswith(b'{"kind": "morfessor"'):
         return {"kind": "morfessor", "words": len(Segmenter.loads(data, source.name))}

@@ -54,6 +54,8 @@ def _of_corpus(source: Source) -> dict[str, Any]:
         "sentences": sentences,
         "words": words,
         "annotated": {name: count for name, count in totals[0].items() if count},
-        "guessed": {name: n - totals[0][name] for name, n in totals[1].items() if n > totals[0][name]},
+        "guessed": {
+            name: n - totals[0][name] for name, n in totals[1].items() if n > totals[0][name]
+        },
         **({"labels": _commonest(labels)} if labels else {}),
     }

@@ -37,8 +37,9 @@ def tidy(text: str) -> str:
     return nfc(_UNFIT.sub("\ufffd", " ".join(text.split())))
 
 
-def imply_punctuation(words: Sequence[Word]) -> None:
+def imply_punctuation(passage: Passage) -> None:
     """Linguists leave punctuation unlabelled. Among labelled words, it counts as PUNCT."""
+    words = passage.words if passage.implies_punctuation else []
     marks = [word for word in words if is_punctuation(word.form)]
     for key in (OWN_POS, "upos") if marks else ():
         is_gold = any(key in word.labels for word in words)
@@ -147,7 +148,7 @@ def read_passages(
         if not words:
             continue
         for passage in batch:
-            imply_punctuation(passage.words)
+            imply_punctuation(passage)
         keys = set().union(*(word.labels for word in words), *(word.guesses for word in words))
         if "upos" in keys:
             columns.pos_column = "xpos"

@@ -39,16 +39,10 @@ def replaced(writing: Writing) -> str:
 def stored_fields(writing: Writing) -> list[Field]:
     """The fields to write, each being one column or one key of MISC."""
     glosses = [Field(MORPHS), Field(MORPH_GLOSSES)]
-    return [
+    stored = [
         f for field in writing.fields for f in (glosses if field.name == GLOSS_FIELD else [field])
     ]
-
-
-def report(file: str, added: int, kept: int) -> None:
-    hint = " --write replace=guesses renews those that are guesses." * (kept > 0)
-    log.info(
-        "%s: %s labels added, and %s left as they were.%s", file, f"{added:,}", f"{kept:,}", hint
-    )
+    return list(dict.fromkeys(stored))
 
 
 class Filling:
@@ -67,7 +61,7 @@ class Filling:
         self._added = self._kept = self._words = 0
         self._filled = Counter[str]()  # by key, the words whose label is to stay
         self.categories = Counter[str]()  # the document's own parts of speech
-        self._has_features = False
+        self._has_features = self._keeps_guesses = False
         self._survey(surveyed)
         self._spellings = {name.lower(): name for name, _ in self.categories.most_common()[::-1]}
         self.keys = {field: field.name for field in stored_fields(writing)}
@@ -87,7 +81,7 @@ class Filling:
                     self.categories[tidy(word.labels[OWN_POS])] += 1
                 elif OWN_POS in word.guesses and not self.replaces:
                     guessed[tidy(word.guesses[OWN_POS])] += 1
-            imply_punctuation(passage.words)
+            imply_punctuation(passage)
             for word in passage.words:
                 for key in word.labels if self.replaces else {*word.labels, *word.guesses}:
                     found[key] += 1
@@ -114,7 +108,7 @@ class Filling:
         for batch in in_batches(passages, self._reader, self._file):
             if words := [word for passage in batch for word in passage.words]:
                 for passage in batch:
-                    imply_punctuation(passage.words)
+                    imply_punctuation(passage)
                 sentences = Columns(self._file, "xpos" if is_xpos else "upos").sentences(batch)
                 for field in self.writing.fields:
                     sentences = mark_unknown(sentences, field, repeat(False))
@@ -136,9 +130,12 @@ class Filling:
             may_replace = self.replaces == "all" or (self.replaces and not is_own)
             if ((old or is_own) and not may_replace) or tidy(old or "") == label:
                 self._kept += bool(old)
+                self._keeps_guesses |= bool(old) and not (is_own or self.replaces)
             else:
                 word.new[key] = "" if label == NOTHING else label
                 self._added += 1
 
     def report(self) -> None:
-        report(self._file, self._added, self._kept)
+        hint = " With --write replace=guesses, earlier guesses are renewed." * self._keeps_guesses
+        counts = f"{self._added:,}", f"{self._kept:,}"
+        log.info("%s: %s labels added, and %s left as they were.%s", self._file, *counts, hint)

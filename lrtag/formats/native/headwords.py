@@ -1,26 +1,30 @@
-"""From a dictionary's entries to a lexicon of whole words."""
+"""From a dictionary's entries to a lexicon."""
 
 from collections.abc import Iterable
 
+from lrtag.data.fields import Field
 from lrtag.errors import DataError
-from lrtag.formats.native.columns import tidy
+from lrtag.formats.native.columns import GLOSS_FIELD, tidy
 from lrtag.formats.native.morphs import Morph, known
 from lrtag.formats.registry import Entries
 from lrtag.formats.streams import Source
 
 
 class Headwords:
-    def __init__(self, source: Source) -> None:
+    """For glossing, every morph with its glosses; for any other field, words with categories."""
+
+    def __init__(self, source: Source, field: Field) -> None:
         self._file, self._entries = source.name, Entries()
+        self.wants_glosses = field.name == GLOSS_FIELD
 
     def add(self, forms: Iterable[str], labels: Iterable[str]) -> None:
-        """Affixes and clitics, which are written with their hyphen or equals sign, are left out."""
+        """An affix or a clitic has its hyphen or its equals sign."""
         weights = dict.fromkeys(filter(None, (known(tidy(label)) for label in labels)), 1.0)
         for form in map(tidy, forms) if weights else ():
-            if form and Morph(form).is_stem:
+            if form and (self.wants_glosses or Morph(form).is_stem):
                 self._entries.setdefault(form.lower(), {}).update(weights)
 
     def entries(self, remedy: str) -> Entries:
-        if not self._entries:
+        if not (self._entries or self.wants_glosses):
             raise DataError(f"no word in it has a part of speech. {remedy}", self._file)
         return self._entries

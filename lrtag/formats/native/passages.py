@@ -50,6 +50,7 @@ class Passage:
     place: Any = None
     is_prose: bool = False  # the text may be several sentences
     keeps_tokens: bool = False  # a contraction in the text stays one word
+    implies_punctuation: bool = True  # its marks count as PUNCT if they have no label
 
 
 def guess_name(key: str) -> str:

@@ -4,7 +4,7 @@ The column `Unchecked` lists a word's fields that are guesses; emptying it confi
 `guessed` records what they were, so that a label that has been changed needs no confirming.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import repeat
 
 from lrtag.data.fields import (
@@ -52,6 +52,11 @@ def records(sentences: Sentences, fields: Sequence[Field]) -> list[str]:
             [f"{field.name}={x}" if x and is_unchecked(m, field.name) else "" for m, x in labels]
         )
     return [_BETWEEN.join(filter(None, items)) for items in zip(*parts, strict=True)]
+
+
+def record(labels: Mapping[str, str]) -> str:
+    """The same for one word, from its guesses by field."""
+    return _BETWEEN.join(f"{name}={label or '_'}" for name, label in labels.items())
 
 
 def with_corrections(

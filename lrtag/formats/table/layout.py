@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from lrtag.data.fields import POS, Field
+from lrtag.data.fields import POS, UNCHECKED_KEY, Field
 from lrtag.data.sentences import FORM, UPOS, XPOS
 from lrtag.errors import DataError, UsageError, quoted
 from lrtag.formats.delimited import Row
@@ -157,6 +157,8 @@ class _Roles:
                 layout.columns[column.place] = COLUMN_NUMBERS[name]
             else:
                 setattr(layout, name, column.place)
+        for column in self._named({UNCHECKED_KEY.lower()}):
+            self._take(column, Field(UNCHECKED_KEY))
         for column in self._named({field.name.lower()}):
             self._take(column, field)
         if not has_names:

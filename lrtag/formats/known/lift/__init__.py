@@ -7,7 +7,7 @@ from lrtag.formats.streams import Source
 def _lexicon(source: Source, reading: Reading) -> Entries:
     from lrtag.formats.known.lift.entries import read_lift
 
-    return read_lift(source)
+    return read_lift(source, reading.field)
 
 
 FORMAT = Format(
@@ -17,7 +17,7 @@ FORMAT = Format(
     signature=lambda start: start.root == "lift",
     choices={
         "vernacular": "The writing system of the words.",
-        "analysis": "The writing system of the categories' abbreviations.",
+        "analysis": "The writing system of the glosses, and of the categories' abbreviations.",
     },
     lexicon=_lexicon,
 )

@@ -41,7 +41,7 @@ def _opened(source: Source) -> Document:
 def _lexicon(source: Source, reading: Reading) -> Entries:
     from lrtag.formats.known.toolbox.dictionary import read_dictionary
 
-    return read_dictionary(source)
+    return read_dictionary(source, reading.field)
 
 
 FORMATS = [
@@ -67,6 +67,7 @@ FORMATS = [
         signature=_is_dictionary,
         choices={
             "headword": "The marker that starts an entry.",
+            "gloss": "The marker of the glosses.",
             "pos": "The marker of the parts of speech.",
             **_DAMAGE_CHOICE,
         },

@@ -42,7 +42,10 @@ def _links(file: str, archive: zipfile.ZipFile, part: str) -> Iterator[tuple[Nod
 
 def _sheet_parts(file: str, archive: zipfile.ZipFile) -> dict[str, str]:
     """By the name of each sheet's part, the sheet's own name."""
-    is_book = {part: link.get("Type").endswith("/officeDocument") for link, part in _links(file, archive, "")}
+    is_book = {
+        part: link.get("Type").endswith("/officeDocument")
+        for link, part in _links(file, archive, "")
+    }
     book = max(is_book, key=is_book.__getitem__)
     parts = {link.get("Id"): part for link, part in _links(file, archive, book)}
     return {
@@ -83,7 +86,9 @@ def _edited(part: Source, changes: Changes, width: int) -> Iterator[bytes]:
 def _edit_row(xml: XmlEditor, row: Node, number: int, changes: Changes) -> None:
     cells, column = dict[int, Node](), -1
     for cell in row.all("c"):
-        column = xl_cell_to_rowcol(cell.get("r"))[1] if _CELL.fullmatch(cell.get("r")) else column + 1
+        column = (
+            xl_cell_to_rowcol(cell.get("r"))[1] if _CELL.fullmatch(cell.get("r")) else column + 1
+        )
         cells[column] = cell
     texts = changes(number, [column for column, cell in cells.items() if cell.all("f")])
     if not (texts and cells):

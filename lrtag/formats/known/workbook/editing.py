@@ -80,7 +80,9 @@ class _SheetEditor:
                 labels = field.with_guesses().read(sentences)
                 for word, label, misc in zip(words, labels, sentences.columns[MISC], strict=True):
                     if label and label != NOTHING:
-                        (word.guesses if is_unchecked(misc, field.name) else word.labels)[key] = label
+                        (word.guesses if is_unchecked(misc, field.name) else word.labels)[key] = (
+                            label
+                        )
             for start, stop in pairwise(sentences.offsets.tolist()):
                 yield Passage(words[start].line, words[start:stop], implies_punctuation=False)
 
@@ -105,7 +107,11 @@ class _SheetEditor:
         if row == self._header_row:
             return self._new_names
         word = self.words.get(row) or Word("", row)
-        new = {_name(k): label for k, label in word.new.items() if self._place(_name(k)) not in formulas}
+        new = {
+            _name(k): label
+            for k, label in word.new.items()
+            if self._place(_name(k)) not in formulas
+        }
         if not new:
             return {}
         guessed = {_name(key): label for key, label in word.guesses.items()} | new

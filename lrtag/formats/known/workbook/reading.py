@@ -84,11 +84,20 @@ class Sheet:
             options = " or ".join(self.source.option("text", header[place]) for place in places)
             raise DataError(f"several columns hold text. Choose with {options}.", self.source.name)
         noted = list(compress(enumerate(titles), map(_NOTE_NAMES.__contains__, titles)))
-        return [
-            Passage(number, [], cells[places[0]], {_NOTE_NAMES[title]: cells[n] for n, title in noted if n < len(cells)})
-            for number, cells in rows
-            if places[0] < len(cells)
-        ] if places else None
+        return (
+            [
+                Passage(
+                    number,
+                    [],
+                    cells[places[0]],
+                    {_NOTE_NAMES[title]: cells[n] for n, title in noted if n < len(cells)},
+                )
+                for number, cells in rows
+                if places[0] < len(cells)
+            ]
+            if places
+            else None
+        )
 
 
 class Workbook:
@@ -96,18 +105,23 @@ class Workbook:
         self.source, self.data = source, source.read()
         try:
             book = CalamineWorkbook.from_filelike(io.BytesIO(self.data))
-            self._shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+            self._shown = [
+                s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible
+            ]
+            sheets = (book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names)
             self._sheets = {
-                name: Sheet(name, cells, source)
-                for name in book.sheet_names
-                if (cells := book.get_sheet_by_name(name).to_python(False, preserve_errors=True))
+                sheet.name: Sheet(sheet.name, cells, source)
+                for sheet in sheets
+                if (cells := sheet.to_python(skip_empty_area=False, preserve_errors=True))
             }
         except CalamineError as error:
             message = "this workbook is damaged, or has a password. Open it, and save it again."
             raise DataError(message, source.name) from error
 
     def facts(self) -> dict[str, Any]:
-        return {"sheet": {name: f"{len(sheet.cells):,} rows" for name, sheet in self._sheets.items()}}
+        return {
+            "sheet": {name: f"{len(sheet.cells):,} rows" for name, sheet in self._sheets.items()}
+        }
 
     def chosen(self) -> list[Sheet]:
         """The user's choice; or the only sheet in sight; or the only one with a header."""
@@ -116,7 +130,9 @@ class Workbook:
             names = [choice] if choice in sheets else [name.strip() for name in choice.split(",")]
             if missing := [name for name in names if name not in sheets]:
                 listed = ", ".join(map(quoted, sheets))
-                raise DataError(f"no sheet {quoted(missing[0])} has cells. These do: {listed}.", source.name)
+                raise DataError(
+                    f"no sheet {quoted(missing[0])} has cells. These do: {listed}.", source.name
+                )
             return [sheets[name] for name in dict.fromkeys(names)]
         found = [sheets[name] for name in self._shown if name in sheets]
         found = [s for s in found if any(names_columns(row) for _, row in s.first_rows)] or found
