@@ -8,7 +8,7 @@ import numpy as np
 from lrtag.alignment.decoding import THRESHOLD, find_links
 from lrtag.alignment.kernels import MAX_WORDS
 from lrtag.alignment.model import Aligner
-from lrtag.alignment.slips import SlipFinder
+from lrtag.alignment.slips import Slips, Stretch, shifted
 from lrtag.data.choices import Symmetrization
 from lrtag.data.links import Bitext, Links
 from lrtag.errors import DataError
@@ -18,6 +18,8 @@ from lrtag.runtime.progress import log
 from lrtag.runtime.run import Run
 
 _STRETCHES_NAMED = 5
+_REALIGNMENTS = 3
+_MOST_LEFT_OUT = 0.05  # of the lines; if more fit no partner, the files do not belong together
 _PAIRS_AT_ONCE = 100_000
 
 
@@ -53,24 +55,55 @@ class Aligning:
             raise DataError("no line has words on both sides.", self.names[0])
         return train(bitext, self.run)
 
-    def from_scratch(self, bitext: Bitext) -> Links:
+    def from_scratch(self, bitext: Bitext) -> tuple[Bitext, Links]:
+        """The text, with any lines that had slipped paired anew, and its links."""
         aligner = self.train(*self.checked([bitext]))
-        return Links.join(links for _, links in self.apply(aligner, [bitext]))
+        slips, is_moved = Slips(aligner, bitext, self.run.threads), np.zeros(len(bitext), bool)
+        for _ in range(_REALIGNMENTS):
+            if not (shifts := slips.shifts()).any():
+                break
+            bitext, is_moved = shifted(bitext, shifts), is_moved | (shifts != 0)
+            aligner = self.train(bitext)
+            slips = Slips(aligner, bitext, self.run.threads)
+        unrelated, moved = slips.unrelated(), np.flatnonzero(is_moved)
+        if sum(stop - first for first, stop in unrelated) > _MOST_LEFT_OUT * len(bitext):
+            raise DataError(
+                f"from here to line {unrelated[-1][1]}, the lines do not translate those of "
+                f"{self.names[0]}. Keep each line that has no partner beside an empty line.",
+                self.names[1],
+                min([unrelated[0][0], *moved[:1].tolist()]) + 1,
+            )
+        if len(moved):
+            log.warning(
+                "%s has slipped against %s from line %d. %d lines were paired anew.",
+                *(self.names[1], self.names[0], moved[0] + 1, len(moved)),
+            )
+        self._report(unrelated)
+        return bitext, self._links(aligner, bitext, unrelated)
 
     def apply(self, aligner: Aligner, parts: Iterable[Bitext]) -> Iterator[tuple[Bitext, Links]]:
-        slips = SlipFinder(aligner, self.run.threads)
+        """Each part with its links. These stay within lines, so slipped lines get none."""
+        done, stretches = 0, []
         for part in parts:
-            slips.read(part)
-            yield part, find_links(aligner, part, self.method, self.run.threads, self.threshold)
-        self._report(slips.stretches())
+            unrelated = Slips(aligner, part, self.run.threads).unrelated()
+            yield part, self._links(aligner, part, unrelated)
+            stretches += [(done + first, done + stop) for first, stop in unrelated]
+            done += len(part)
+        self._report(stretches)
 
-    def _report(self, stretches: list[tuple[int, int]]) -> None:
+    def _links(self, aligner: Aligner, bitext: Bitext, left_out: list[Stretch]) -> Links:
+        links = find_links(aligner, bitext, self.method, self.run.threads, self.threshold)
+        if not left_out:
+            return links
+        return links.where(np.searchsorted(np.ravel(left_out), links.pairs, "right") % 2 == 0)
+
+    def _report(self, stretches: list[Stretch]) -> None:
         longest = sorted(stretches, key=lambda stretch: stretch[0] - stretch[1])[:_STRETCHES_NAMED]
-        for first, last in sorted(longest):
+        for first, stop in sorted(longest):
             log.warning(
-                "lines %d to %d do not look like translations (%s). "
+                "lines %d to %d do not look like translations (%s), and are left unlinked. "
                 "Has a line been lost or added near line %d?",
-                *(first, last, " and ".join(dict.fromkeys(self.names)), first),
+                *(first + 1, stop, " and ".join(dict.fromkeys(self.names)), first + 1),
             )
         if len(stretches) > len(longest):
             log.warning("nor do %d shorter stretches.", len(stretches) - len(longest))

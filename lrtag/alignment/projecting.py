@@ -22,6 +22,7 @@ from lrtag.runtime.progress import log
 from lrtag.runtime.run import Run
 
 DEFAULT_FIELDS = (POS, SUPERSENSE)
+_MOST_LOST = 0.2  # of the pairs; GIZA++ drops a few, but a missing part of a run holds more
 VOTING_THRESHOLD = 0.1  # weak links count too, for little, when links are weighted
 
 
@@ -50,7 +51,7 @@ def project_files(
             fitted = [link_files.fit(link_files.read_any(f), bitext, f.name) for f in alignments]
             links = _combined(_parts_merged(fitted), bitext, settings.symmetrization)
         else:
-            links = _aligned(bitext, [source.name, target.name], settings)
+            bitext, links = _aligned(bitext, [source.name, target.name], settings)
         project = project_simple if settings.method == "simple" else project_weighted
         results = {field: project(bitext, labels[field], links) for field in labels}
         yield from documents.mapped(partial(_written, results, starts), again, settings.run.threads)
@@ -77,7 +78,7 @@ def _present(source: Document) -> list[Field]:
     return present
 
 
-def _aligned(bitext: Bitext, names: list[str], settings: Projecting) -> Links:
+def _aligned(bitext: Bitext, names: list[str], settings: Projecting) -> tuple[Bitext, Links]:
     from lrtag.alignment.aligning import Aligning  # numba is loaded only when it is needed
 
     aligning = Aligning(names, settings.run, settings.symmetrization, settings.skip_long)
@@ -109,6 +110,12 @@ def _combined(runs: Sequence[Fitted], bitext: Bitext, method: Symmetrization) ->
     complete = (bitext.source.lengths > 0) & (bitext.target.lengths > 0)
     for run in runs:
         if len(lost := np.flatnonzero(complete & ~run.covered)):
+            if len(lost) > max(1, _MOST_LOST * complete.sum()):
+                raise DataError(
+                    f"it lacks {len(lost):,} of the {len(bitext):,} pairs, pair {lost[0] + 1} "
+                    "first. Give each part of an MGIZA run with its own --align.",
+                    run.file,
+                )
             message = "%s lacks %d of the %d pairs, pair %d first; they count as unaligned."
             log.warning(message, run.file, len(lost), len(bitext), lost[0] + 1)
         if run.cut:

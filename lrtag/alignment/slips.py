@@ -1,6 +1,5 @@
-"""Finding stretches of a parallel text whose lines are not translations of each other.
-
-A line should fit its partner better than it fits the lines above and below that partner.
+"""Finding stretches of a parallel text whose lines are not translations of each other, and
+pairing them anew. A line should fit its partner better than it fits the lines around that partner.
 """
 
 from dataclasses import replace
@@ -9,7 +8,7 @@ import numpy as np
 
 from lrtag.alignment.kernels import Side
 from lrtag.alignment.model import CUTS, Aligner, blocks
-from lrtag.data.arrays import Floats, offsets_of
+from lrtag.data.arrays import Floats, Ints, offsets_of
 from lrtag.data.corpus import Corpus
 from lrtag.data.links import Bitext
 from lrtag.runtime.threads import ordered_map
@@ -20,50 +19,119 @@ _LENGTH_WEIGHT = 1.0
 # Log odds for "slipped" from a line that prefers a neighbour, and from one that does not.
 _POOR_FIT, _GOOD_FIT = 1.2, -1.0
 _CONVINCING = 15.0
+_REACH = 12  # lines by which a stretch may have slipped and still be paired anew
+_SHORT = 2000  # lines; so short a text is searched whole, as its aligner may miss a slip
+_SHIFTING = 6.0  # what it costs to change the shift, beside at most 3 that a line can gain
+_HABIT = 0.3  # what a line gains by staying where it is
+_UNRELATED = 0.4  # the correlation of lengths; that of translations is seldom under 0.7
+
+Stretch = tuple[int, int]  # its first pair, and the one after its last
 
 
-class SlipFinder:
-    """Gathers evidence from consecutive stretches of a text."""
+class Slips:
+    """How the lines of a text fit their partners, by an aligner that may have learned from it."""
 
-    def __init__(self, aligner: Aligner, threads: int) -> None:
+    def __init__(self, aligner: Aligner, bitext: Bitext, threads: int) -> None:
         counts = np.maximum(aligner.counts - np.float32(_DISCOUNT), 0)
         self._aligner = replace(aligner, counts=counts, jumps=aligner.jumps[:0])
-        self._threads = threads
-        self._evidence: list[Floats] = []
+        self._bitext, self._threads = bitext, threads
+        self._sides = aligner.source.side(bitext.source), aligner.target.side(bitext.target)
+        self._letters = _log_letters(bitext.source), _log_letters(bitext.target)
+        self.stretches = _convincing(self._evidence())
 
-    def read(self, bitext: Bitext) -> None:
-        count, evidence = len(bitext), np.zeros(len(bitext))
-        self._evidence.append(evidence)
-        if count < 3:
-            return
-        source = _plain(self._aligner.source.side(bitext.source), 1, count - 1)
-        target = self._aligner.target.side(bitext.target)
-        ours, theirs = _log_letters(bitext.source), _log_letters(bitext.target)
-        fits = []
-        for first in (1, 0, 2):
-            work = blocks(source, _plain(target, first, first + count - 2))
+    def unrelated(self) -> list[Stretch]:
+        """The stretches that the lengths of the lines speak against too.
+
+        A text of a few lines teaches the aligner too little for it to judge alone.
+        """
+        found = []
+        for first, stop in self.stretches:
+            lengths = np.array([letters[first:stop] for letters in self._letters])
+            lengths = lengths[:, (lengths > np.log(5.5)).all(axis=0)]  # without empty lines
+            if lengths.std(axis=1).min() > 0.1 and np.corrcoef(lengths)[0, 1] < _UNRELATED:
+                found.append((first, stop))
+        return found
+
+    def shifts(self) -> Ints:
+        """Per target line, how many lines further on its source stands."""
+        count = len(self._bitext)
+        steps, shifts = np.arange(-_REACH, _REACH + 1), np.zeros(count, int)
+        near = np.zeros(count + 2, bool)
+        for first, stop in self.stretches if count > _SHORT else [(0, count)]:
+            near[1:-1][max(first - 3 * _REACH, 0) : stop + 3 * _REACH] = True
+        for first, stop in np.flatnonzero(np.diff(near)).reshape(-1, 2).tolist():
+            fits = np.ma.masked_invalid([self._fits(first, stop, step) for step in steps])
+            fits -= np.ma.median(fits, axis=0)
+            gains = (fits / (1.5 * np.ma.median(abs(fits)) + 1e-6)).clip(-1, 3).filled(0).T
+            ends = [
+                np.where((steps == 0) | is_end, 0, -np.inf)
+                for is_end in (first == 0, stop == count)
+            ]
+            gains += _HABIT * (steps == 0)
+            path = best_path(gains, *ends, _SHIFTING)
+            if (gains[np.arange(len(path)), path] - gains[:, _REACH]).sum() > _CONVINCING:
+                shifts[first:stop] = steps[path]
+        return shifts
+
+    def _fits(self, first: int, stop: int, shift: int) -> Floats:
+        """Of these target lines with the source lines `shift` further on; NaN if one is empty."""
+        fits = np.full(stop - first, np.nan)
+        low, high = max(first, -shift), min(stop, len(self._bitext) - shift)
+        if low < high:
+            ours, theirs = self._letters
+            work = blocks(
+                _plain(self._sides[0], low + shift, high + shift), _plain(self._sides[1], low, high)
+            )
             found = ordered_map(lambda block: self._aligner.cells(block)[1], work, self._threads)
-            imbalance = ours[1:-1] - theirs[first : first + count - 2] - ours.mean() + theirs.mean()
-            fits.append(np.concatenate(list(found)) - _LENGTH_WEIGHT * np.abs(imbalance))
-        margin = fits[0] - np.fmax(fits[1], fits[2])  # NaN where a side is empty
-        evidence[1:-1] = _POOR_FIT * (margin < 0) + _GOOD_FIT * (margin > 0)
+            imbalance = (
+                ours[low + shift : high + shift] - theirs[low:high] - ours.mean() + theirs.mean()
+            )
+            fits[low - first : high - first] = np.concatenate(
+                list(found)
+            ) - _LENGTH_WEIGHT * np.abs(imbalance)
+        return fits
 
-    def stretches(self) -> list[tuple[int, int]]:
-        """The first and last pair of each slipped stretch, counted from 1."""
-        totals = np.append(0, np.cumsum(np.concatenate(self._evidence))).tolist()
-        # A stretch runs from a low of the running total to the next high, once each is convincing.
-        stretches, low, high, inside = [], 0, 0, False
-        for place, total in enumerate([*totals, -np.inf]):
-            if inside and total < totals[high] - _CONVINCING:
-                stretches.append((low + 1, high))
-                low, inside = place, False
-            elif inside:
-                high = place if total > totals[high] else high
-            elif total <= totals[low]:
-                low = place
-            elif total > totals[low] + _CONVINCING:
-                high, inside = place, True
-        return stretches
+    def _evidence(self) -> Floats:
+        own, *others = (self._fits(0, len(self._bitext), shift) for shift in (0, -1, 1))
+        margin = own - np.fmax(*others)
+        return _POOR_FIT * (margin < 0) + _GOOD_FIT * (margin > 0)
+
+
+def shifted(bitext: Bitext, shifts: Ints) -> Bitext:
+    """With the source's words cut into pairs anew. They keep their order, and so their labels."""
+    lines = np.maximum.accumulate((np.arange(len(bitext)) + shifts).clip(0, len(bitext)))
+    offsets = bitext.source.offsets[np.concatenate([[0], lines[1:], [len(bitext)]])]
+    return Bitext(replace(bitext.source, offsets=offsets), bitext.target)
+
+
+def best_path(gains: Floats, opening: Floats, closing: Floats, cost: float) -> Ints:
+    """A state for each row of `gains`, with the highest total less `cost` for each change."""
+    totals, states = opening + gains[0], np.arange(gains.shape[1])
+    sources = np.zeros(gains.shape, np.int8)
+    for row in range(1, len(gains)):
+        sources[row] = np.where(totals >= totals.max() - cost, states, totals.argmax())
+        totals = np.maximum(totals, totals.max() - cost) + gains[row]
+    path = [int((totals + closing).argmax())]
+    for row in range(len(gains) - 1, 0, -1):
+        path.append(int(sources[row, path[-1]]))
+    return np.array(path[::-1])
+
+
+def _convincing(evidence: Floats) -> list[Stretch]:
+    """A stretch runs from a low of the running total to the next high, once each is convincing."""
+    totals = np.append(0, np.cumsum(evidence)).tolist()
+    stretches, low, high, inside = [], 0, 0, False
+    for place, total in enumerate([*totals, -np.inf]):
+        if inside and total < totals[high] - _CONVINCING:
+            stretches.append((low, high))
+            low, inside = place, False
+        elif inside:
+            high = place if total > totals[high] else high
+        elif total <= totals[low]:
+            low = place
+        elif total > totals[low] + _CONVINCING:
+            high, inside = place, True
+    return stretches
 
 
 def _plain(side: Side, first: int, stop: int) -> Side:

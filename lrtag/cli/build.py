@@ -13,6 +13,7 @@ from lrtag.cli.options import (
     ModelOutput,
     RawFiles,
     Seed,
+    SkipLong,
     Threads,
     listed,
 )
@@ -53,6 +54,7 @@ def command(
             help="upos (the default), xpos, feats, lemma, a MISC key, or all. Repeatable.",
         ),
     ] = None,
+    skip_long: SkipLong = False,
     device: DeviceName = "auto",
     seed: Seed = 0,
     threads: Threads = 0,
@@ -68,5 +70,7 @@ def command(
     from lrtag.workbench.building import BuildOptions, Resources, build_files
 
     given = Resources(gold or [], raw or [], source or [], target, lexicon, init)
-    options = BuildOptions(field or (), recipe, listed(closed_classes), encoder)
+    options = BuildOptions(
+        field or (), recipe, listed(closed_classes), encoder, skip_long=skip_long
+    )
     train_and_save(lambda: build_files(given, options, new_run(seed, threads, device)), output)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -61,6 +61,10 @@ class Fitted:
 def fit(found: A3 | Links, bitext: Bitext, file: str) -> Fitted:
     if isinstance(found, A3):
         return _fit_a3(found, bitext)
+    # Empty lines at the end of the links, or of both texts, are not pairs.
+    is_empty = bitext.source.lengths + bitext.target.lengths == 0
+    if found.pairs.max(initial=0) < len(bitext) and is_empty[found.pair_count :].all():
+        found = replace(found, pair_count=len(bitext))
     _check_pharaoh(found, bitext, file)
     return Fitted(file, found, np.ones(len(bitext), bool))
 

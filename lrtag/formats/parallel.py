@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -61,22 +62,27 @@ def side_of(document: Document) -> Corpus:
 
 def bitext_of(source: Document, target: Document) -> Bitext:
     sides = side_of(source), side_of(target)
-    require_same_length(source.file, sides[0].lengths, target.file, sides[1].lengths)
-    return Bitext(*sides)
+    count = require_same_length(source.file, sides[0].lengths, target.file, sides[1].lengths)
+    return Bitext(*(with_pairs(side, count) for side in sides))
 
 
-def require_same_length(file: str, lengths: Ints, other_file: str, other_lengths: Ints) -> None:
-    if len(lengths) != len(other_lengths):
-        last = max(int(np.flatnonzero(side)[-1]) + 1 for side in (lengths, other_lengths))
-        raise _unequal([file, other_file], [len(lengths), len(other_lengths)], last)
+def with_pairs(side: Corpus, count: int) -> Corpus:
+    """With empty lines added at its end, or taken from there."""
+    return replace(side, offsets=side.offsets.take(np.arange(count + 1), mode="clip"))
 
 
-def _unequal(files: list[str], counts: list[int], last_with_words: int) -> DataError:
-    remedy = "Each line must translate its partner; keep missing ones as empty lines."
-    if last_with_words <= min(counts):
-        remedy = "The longer file ends in empty lines; remove them if they are not pairs."
+def require_same_length(file: str, lengths: Ints, other_file: str, other_lengths: Ints) -> int:
+    """The number of pairs. Empty lines at the end of the longer file are none."""
+    count = min(len(lengths), len(other_lengths))
+    if lengths[count:].any() or other_lengths[count:].any():
+        raise _unequal([file, other_file], [len(lengths), len(other_lengths)])
+    return count
+
+
+def _unequal(files: list[str], counts: list[int]) -> DataError:
     return DataError(
-        f"{files[0]} has {counts[0]} lines or sentences, but {files[1]} has {counts[1]}. {remedy}"
+        f"{files[0]} has {counts[0]} lines or sentences, but {files[1]} has {counts[1]}. "
+        "Each line must translate its partner; keep missing ones as empty lines."
     )
 
 
@@ -111,8 +117,8 @@ def _stream_two_files(source: Source, target: Source) -> Iterator[Bitext]:
         for part in [first, *streams[which]] if first else []:
             counts[which] += len(part)
             extra_words += part.size
-    if counts[0] != counts[1]:
-        raise _unequal([source.name, target.name], counts, done + extra_words)
+    if extra_words:
+        raise _unequal([source.name, target.name], counts)
 
 
 def _stream_one_file(source: Source) -> Iterator[Bitext]:

@@ -6,10 +6,12 @@ compiled once.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 from lrtag.runtime.progress import log
 
@@ -39,11 +41,28 @@ _announcer = _Announcer()
 event.register("numba:compile", _announcer)
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """A cache only saves time, so one that is damaged or cannot be written stops nothing."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # a damaged file can make its reader raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
+
+
 def kernel(function: Function) -> Function:
+    dispatcher = numba.njit(**_OPTIONS)(function)
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        dispatcher._cache = _Cache(function)  # what `cache=True` does, with numba's own class
     except RuntimeError:  # neither the installation nor the home directory is writable
         _announcer.message = (
             "Compiling fast routines; set NUMBA_CACHE_DIR to a writable folder to do so only once."
         )
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+    return cast(Function, dispatcher)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -21,16 +21,30 @@ _MAX_PROCESSES = 8  # more would outrun the one that reads and writes
 _worker = threading.local()
 
 
-def granted(cgroup_quota: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
-    """The least of the CPU affinity, the cgroup quota and Slurm's allocation."""
-    affinity = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
-    limits = [len(affinity) if affinity else os.cpu_count() or 1]
-    with suppress(OSError, ValueError):
-        quota, period = cgroup_quota.read_text("ascii").split()
-        limits.append(math.ceil(int(quota) / int(period)))
+def granted(root: Path = Path("/")) -> int:
+    """The least of the CPU affinity, any quota of a Linux container and Slurm's allocation."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    limits = [len(affinity(0)) if affinity else os.cpu_count() or 1, *_quotas(root)]
     with suppress(KeyError, ValueError):
         limits.append(int(os.environ["SLURM_CPUS_PER_TASK"]))
     return max(1, min(limits))
+
+
+def _quotas(root: Path) -> Iterator[int]:
+    """Of this process's control groups and those above them, in versions 2 and 1."""
+    groups = {PurePosixPath("/")}
+    with suppress(OSError, ValueError):
+        for line in (root / "proc/self/cgroup").read_text("utf-8").splitlines():
+            _, controllers, path = line.split(":", 2)
+            if not controllers or "cpu" in controllers.split(","):
+                groups |= {PurePosixPath(path), *PurePosixPath(path).parents}
+    for group in groups:
+        for mount, names in (("", ["max"]), ("cpu", ["cfs_quota_us", "cfs_period_us"])):
+            folder = root.joinpath("sys/fs/cgroup", mount, *group.parts[1:])
+            with suppress(OSError, ValueError):
+                text = " ".join((folder / f"cpu.{name}").read_text("ascii") for name in names)
+                quota, period = map(int, text.split())
+                yield from [math.ceil(quota / period)] * (quota > 0)
 
 
 @contextmanager
@@ -61,14 +75,14 @@ def ordered_map(
 def forked_map(
     work: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
-    """`ordered_map` for work that holds the interpreter's lock; on Linux, in processes.
+    """`ordered_map` for work that holds the interpreter's lock: in processes, where they fork.
 
     The first item is done here, so a small input starts no process, and the others inherit
     whatever the work loads or compiles.
     """
     rest = iter(items)
     yield from map(work, islice(rest, 1))
-    if threads == 1 or sys.platform != "linux":
+    if threads == 1 or not _forks():
         yield from ordered_map(work, rest, threads)
     elif second := list(islice(rest, 1)):
         from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
@@ -82,6 +96,12 @@ def forked_map(
             raise MemoryError from None
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def _forks() -> bool:
+    from multiprocessing import get_start_method
+
+    return sys.platform == "linux" and get_start_method(allow_none=True) in (None, "fork")
 
 
 def _in_order(
@@ -106,8 +126,8 @@ def _start_process(work: Callable[[Any], Any]) -> None:
 
     _worker.work = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports it
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    for name in ("SIGTERM", "SIGHUP"):
+        signal.signal(getattr(signal, name), signal.SIG_DFL)
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 

@@ -44,13 +44,15 @@ class Translation:
     sources: list[tuple[Document, Bitext, Links]]
 
     @classmethod
-    def aligned(cls, sources: Sequence[Document], target: Document, run: Run) -> Self:
+    def aligned(
+        cls, sources: Sequence[Document], target: Document, run: Run, skip_long: bool = False
+    ) -> Self:
         bitexts = [parallel.bitext_of(source, target) for source in sources]
         linked = []
         for source, bitext in zip(sources, bitexts, strict=True):
             names = source.file, target.file
-            aligning = Aligning(names, run, skip_long=True, threshold=VOTING_THRESHOLD)
-            linked.append((source, bitext, aligning.from_scratch(bitext)))
+            aligning = Aligning(names, run, skip_long=skip_long, threshold=VOTING_THRESHOLD)
+            linked.append((source, *aligning.from_scratch(bitext)))
         return cls(bitexts[0].target, linked)
 
     def has(self, field: Field) -> bool:

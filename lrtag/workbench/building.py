@@ -47,6 +47,7 @@ class BuildOptions:
     recipe: Recipe = "default"
     closed_classes: Collection[str] = CLOSED_CLASSES
     encoder: str | None = None  # a pretrained transformer, as a teacher
+    skip_long: bool = False  # leave out pairs that are too long to align
 
 
 def build_files(given: Resources, options: BuildOptions, run: Run) -> Built:
@@ -91,7 +92,7 @@ def build_files(given: Resources, options: BuildOptions, run: Run) -> Built:
             if target:
                 from lrtag.training.translation import Translation
 
-                translation = Translation.aligned(sources, target, run)
+                translation = Translation.aligned(sources, target, run, options.skip_long)
                 materials = replace(
                     materials, borrowed=[translation], borrowed_text=[translation.target]
                 )

@@ -30,7 +30,7 @@ def encode_files(files: Mapping[str, Source]) -> cooc.Code:
             side = parallel.side_of(documents.load(source))
             first = first or (source.name, side.lengths)
             parallel.require_same_length(*first, source.name, side.lengths)
-            yield language, side
+            yield language, parallel.with_pairs(side, len(first[1]))
 
     code = cooccurrence.encode(sides())
     for language, words in code.vocabularies.items():
