@@ -9,7 +9,7 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import ENVIRONMENT, EXAMPLE, ROOT, chopped, lrtag, refused
+from helpers import ENVIRONMENT, EXAMPLE, ROOT, chopped, column, conllu_of, lrtag, refused
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -229,7 +229,7 @@ def test_the_longest_pair_allowed_is_aligned(write):
 
 @pytest.mark.parametrize(
     ("target", "words"),
-    [("x\n", "src has 2 lines or sentences, but tgt has 1"), ("x\ny\n\n", "ends in empty lines")],
+    [("x\n", "src has 2 lines or sentences, but tgt has 1"), ("x\ny\n\nz\n", "tgt has 4")],
 )
 def test_unequal_files_are_refused(write, target, words):
     write("src", "a\nb\n"), write("tgt", target)
@@ -248,6 +248,42 @@ def test_a_slipped_stretch_is_named(corpus, write, stop):
     report = lrtag("align", "src", write("slipped", "".join(target))).err
     ((first, last),) = re.findall(r"lines (\d+) to (\d+) do not look like translations", report)
     assert (int(first), int(last)) == (pytest.approx(200, abs=3), pytest.approx(stop, abs=3))
+    assert lrtag("align", "src", "slipped").out.split("\n")[205:255] == [""] * 50
+
+
+def _project_example(lines, **options):
+    source = EXAMPLE / "parallel.en.conllu"
+    return lrtag("project", source, "--method", "weighted", stdin="".join(lines), **options)
+
+
+def test_project_pairs_slipped_lines_anew_or_refuses_them():
+    lines = (EXAMPLE / "parallel.af.txt").read_text("utf-8").splitlines(keepends=True)
+    clean = _project_example(lines).out.split("\n\n")
+    done = _project_example(lines[:30] + lines[31:] + lines[30:31])
+    assert re.search(r"from line (29|3[0-3])\.", done.err)
+    tags = (
+        np.array(column("\n\n".join(x), 3)) for x in (clean[31:150], done.out.split("\n\n")[30:149])
+    )
+    assert np.equal(*tags).mean() > 0.95
+    for order in (lines[::-1], lines[-2:] + lines[:-2]):
+        assert "do not translate" in _project_example(order, status=1).err
+
+
+def test_build_refuses_a_pair_too_long_to_align(write):
+    write("src", conllu_of("a/X", " ".join(["a/X"] * 2001))), write("tgt", "b\nb\n")
+    report = refused("build", "--source", "src", "--target", "tgt", "-o", "model")
+    assert re.search("src, line 2: .* --skip-long", report)
+
+
+def test_empty_lines_at_the_end_of_one_side_are_no_pairs(write):
+    (
+        write("src", conllu_of("a/DET", "b/NOUN")),
+        write("tgt", "x\ny\n\n\n"),
+        write("links", "0-0\n0-0\n\n"),
+    )
+    assert lrtag("align", "src", "tgt").out.count("\n") == 2
+    assert column(lrtag("project", "--align", "links", "src", "tgt").out, 3) == ["DET", "NOUN"]
+    lrtag("encode-cooc", "a=src", "b=tgt", "-o", "code.npy")
 
 
 @pytest.mark.parametrize(

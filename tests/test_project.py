@@ -89,6 +89,10 @@ def test_pairs_that_giza_dropped_before_numbering_do_not_shift(project):
     assert "# line = 3\n" in done.out
 
 
+def test_an_a3_file_that_lacks_most_pairs_is_refused(project):
+    assert "lacks 2 of the 3 pairs" in project(RECORDS[0], run=refused)
+
+
 def test_a_lost_pair_is_reported_and_filled_where_possible(project):
     done = project(RECORDS[0] + RECORDS[1])
     assert column(done.out, 3)[5:] == ["NOUN", "_"]

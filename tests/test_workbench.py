@@ -59,12 +59,6 @@ def test_copies_of_a_sentence_merge_and_conflicts_are_named(caplog):
     assert "'b' is 'NOUN' in input, line 2, but 'VERB' in input, line 2" in caplog.text
 
 
-def test_a_slip_in_a_label_is_named_before_training(caplog):
-    merged([documents.load(chopped(conllu_of("a/DET b/NOUN c/VERB d/VERB.")), [POS])], [POS])
-    assert "'VERB.' in input, line 4 is learned as a label of its own" in caplog.text
-    assert "a slip for VERB?" in caplog.text
-
-
 def test_suspects_are_the_spoilt_labels(write):
     lines = TRAIN.read_text().split("\n")
     spoilt = [n for n, line in enumerate(lines) if "\tdie\t_\tDET" in line][::25]

@@ -65,7 +65,9 @@ class Aligning:
             bitext, is_moved = shifted(bitext, shifts), is_moved | (shifts != 0)
             aligner = self.train(bitext)
             slips = Slips(aligner, bitext, self.run.threads)
-        unrelated, moved = slips.unrelated(), np.flatnonzero(is_moved)
+        # Lines that were moved were chosen for their lengths, which then prove nothing.
+        moved = np.flatnonzero(is_moved)
+        unrelated = (slips.stretches if len(moved) else []) or slips.unrelated()
         if sum(stop - first for first, stop in unrelated) > _MOST_LEFT_OUT * len(bitext):
             raise DataError(
                 f"from here to line {unrelated[-1][1]}, the lines do not translate those of "

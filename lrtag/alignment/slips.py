@@ -22,6 +22,7 @@ _CONVINCING = 15.0
 _REACH = 12  # lines by which a stretch may have slipped and still be paired anew
 _SHORT = 2000  # lines; so short a text is searched whole, as its aligner may miss a slip
 _SHIFTING = 6.0  # what it costs to change the shift, beside at most 3 that a line can gain
+_FEW, _CLEAR = 40, 0.5  # in so many lines, most should fit their partners by this margin
 _HABIT = 0.3  # what a line gains by staying where it is
 _UNRELATED = 0.4  # the correlation of lengths; that of translations is seldom under 0.7
 
@@ -37,7 +38,12 @@ class Slips:
         self._bitext, self._threads = bitext, threads
         self._sides = aligner.source.side(bitext.source), aligner.target.side(bitext.target)
         self._letters = _log_letters(bitext.source), _log_letters(bitext.target)
-        self.stretches = _convincing(self._evidence())
+        own, *others = (self._fits(0, len(bitext), shift) for shift in (0, -1, 1))
+        margins = own - np.fmax(*others)
+        self.stretches = _convincing(_POOR_FIT * (margins < 0) + _GOOD_FIT * (margins > 0))
+        self._is_vague = (
+            len(bitext) >= _FEW and 2 * (margins > _CLEAR).sum() < np.isfinite(margins).sum()
+        )
 
     def unrelated(self) -> list[Stretch]:
         """The stretches that the lengths of the lines speak against too.
@@ -45,10 +51,11 @@ class Slips:
         A text of a few lines teaches the aligner too little for it to judge alone.
         """
         found = []
-        for first, stop in self.stretches:
+        for first, stop in self.stretches or [(0, len(self._bitext))] * int(self._is_vague):
             lengths = np.array([letters[first:stop] for letters in self._letters])
             lengths = lengths[:, (lengths > np.log(5.5)).all(axis=0)]  # without empty lines
-            if lengths.std(axis=1).min() > 0.1 and np.corrcoef(lengths)[0, 1] < _UNRELATED:
+            varies = lengths.shape[1] > 10 and lengths.std(axis=1).min() > 0.1
+            if varies and np.corrcoef(lengths)[0, 1] < _UNRELATED:
                 found.append((first, stop))
         return found
 
@@ -90,11 +97,6 @@ class Slips:
                 list(found)
             ) - _LENGTH_WEIGHT * np.abs(imbalance)
         return fits
-
-    def _evidence(self) -> Floats:
-        own, *others = (self._fits(0, len(self._bitext), shift) for shift in (0, -1, 1))
-        margin = own - np.fmax(*others)
-        return _POOR_FIT * (margin < 0) + _GOOD_FIT * (margin > 0)
 
 
 def shifted(bitext: Bitext, shifts: Ints) -> Bitext:

@@ -132,6 +132,7 @@ class Document:
     text_line_count: int
     batches: Ints  # the first word of each batch of `stream`
     spacing: Spacing | None = None  # if `load` was asked for it
+    meant_labels: Sequence[str] = ()  # from `--read label=`: they may look like slips, but are none
 
     def tokens(self) -> tuple[Corpus, Ints]:
         """The surface tokens, and the number of words in each."""
@@ -220,5 +221,6 @@ def load(
         ],
         text_lines=np.concatenate([part.text_lines for part in parts]),
         batches=starts,
+        meant_labels=source.listed(registry.LABEL_CHOICE),
         spacing=Spacing.join([part.spacing for part in parts if part.spacing]) if spacing else None,
     )

@@ -59,9 +59,9 @@ def _set_encoding(inputs: Sequence[Source], item: str) -> None:
 
 
 def _set_choice(inputs: Sequence[Source], item: str) -> None:
-    from lrtag.formats.registry import FORMAT_CHOICE, formats
+    from lrtag.formats.registry import FORMAT_CHOICE, LABEL_CHOICE, formats
 
-    keys = {FORMAT_CHOICE}.union(*(format.choices for format in formats().values()))
+    keys = {FORMAT_CHOICE, LABEL_CHOICE}.union(*(format.choices for format in formats().values()))
     name, equals, value = item.partition("=")
     path, _, key = name.rpartition(":")
     if not equals or key not in keys:

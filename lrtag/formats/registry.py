@@ -23,6 +23,7 @@ Entries = dict[str, dict[str, float]]  # a lexicon: by word, each label's weight
 Labeller = Callable[[Sentences], Sentences]
 
 FORMAT_CHOICE = "format"  # `--read format=NAME` overrules the recognition
+LABEL_CHOICE = "label"  # `--read label=NUON` says that a label is no slip
 _ROOT = re.compile(
     r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>)*+<([\w.:-]+)", re.S
 )
@@ -139,7 +140,7 @@ def format_of(source: Source) -> Format:
     if source.format is None:
         name = source.choice(FORMAT_CHOICE)
         source.format = named(name, "--read format") if name else _recognised(Start(source))
-        if unknown := set(source.choices) - {FORMAT_CHOICE, *source.format.choices}:
+        if unknown := set(source.choices) - {FORMAT_CHOICE, LABEL_CHOICE, *source.format.choices}:
             offered = ", ".join([FORMAT_CHOICE, *source.format.choices])
             raise UsageError(
                 f"--read {min(unknown)}: {source.name} is {source.format.title}, "

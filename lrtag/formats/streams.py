@@ -78,6 +78,11 @@ class Source:
         """What the user chose with `--read`. The values of a repeated key are joined by commas."""
         return self.choices.get(key, self.shared_choices.get(key))
 
+    def listed(self, key: str) -> list[str]:
+        """Each value of a key that may be repeated, whether for this file or for all."""
+        values = [table[key] for table in (self.choices, self.shared_choices) if key in table]
+        return [*values, *(item for value in values for item in value.split(","))]
+
     def option(self, key: str, value: str) -> str:
         """The option that makes a choice for this file, to be shown in a refusal."""
         return f"--read {shlex.quote(f'{os.fspath(self.path)}:{key}={value}')}"

@@ -1,6 +1,5 @@
 """Gold files as one corpus."""
 
-import difflib
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
@@ -18,14 +17,13 @@ from lrtag.data.fields import (
     Field,
     sorted_features,
 )
-from lrtag.data.sentences import FEATS
-from lrtag.data.tagsets import UD_TAGS
 from lrtag.errors import quoted
 from lrtag.formats.documents import Document
 from lrtag.runtime.progress import log
+from lrtag.training.label_slips import mended
 
 _CHANCE_OF_NO_FEATURES = 0.05
-_NAMED = 5  # of the slips, and of the conflicts
+_NAMED = 5  # of the conflicts
 
 
 def first_copies(corpus: Corpus) -> Ints:
@@ -33,24 +31,6 @@ def first_copies(corpus: Corpus) -> Ints:
     firsts, bounds = dict[bytes, int](), pairwise(corpus.offsets.tolist())
     keys = (corpus.ids[start:stop].tobytes() for start, stop in bounds)
     return np.array([firsts.setdefault(key, number) for number, key in enumerate(keys)], int)
-
-
-def misspelt(annotation: Annotation, field: Field) -> dict[str, str]:
-    """Rare labels that are nearly a common one, with that one."""
-    counts = np.bincount(annotation.tags[annotation.known], minlength=len(annotation.labels))
-    seen = dict(zip(annotation.labels, counts.tolist(), strict=True))
-    universal = field == POS and len(UD_TAGS.intersection(seen)) > len(seen) / 2
-    found = {}
-    for label, count in seen.items():
-        if (universal and label in UD_TAGS) or (count > 3 and not universal):
-            continue
-        sound = UD_TAGS if universal else [other for other in seen if seen[other] >= 10 * count]
-        by_case = {other.lower(): other for other in sorted(sound)}
-        # In a structured tagset, neighbouring labels are real ones.
-        cutoff = 0.5 if universal else 0.75 if len(seen) < 40 and field.column != FEATS else 1
-        if close := difflib.get_close_matches(label.lower(), by_case, 1, cutoff):
-            found[label] = by_case[close[0]]
-    return found
 
 
 def columns_in(documents: Sequence[Document]) -> list[Field]:
@@ -76,8 +56,7 @@ def merged(documents: Sequence[Document], fields: Sequence[Field]) -> Dataset:
 
     originals, annotations = first_copies(corpus), {}
     for field in fields:
-        annotation = Annotation.join([_annotation(document, field) for document in documents])
-        _report_slips(annotation, field, place)
+        annotation = Annotation.join([_annotation(doc, field) for doc in mended(documents, field)])
         annotations[field] = _latest(annotation, corpus, originals, place)
     whole, kept = Dataset.of(corpus, annotations), np.unique(originals)
     return whole if len(kept) == len(corpus) else whole.take(kept)
@@ -109,15 +88,6 @@ def _never_given_features(corpus: Corpus, feats: Annotation, pos: Annotation) ->
     logs = np.log((empty + 1) / (seen + 1))[tags] * pos.known * is_empty
     is_unlikely = np.bincount(owners, logs, len(corpus)) < np.log(_CHANCE_OF_NO_FEATURES)
     return is_empty & (~pos.known | (is_unlikely[owners] & ~has_features))
-
-
-def _report_slips(annotation: Annotation, field: Field, place: Callable[[int], str]) -> None:
-    for label, meant in list(({} if field.is_open else misspelt(annotation, field)).items())[
-        :_NAMED
-    ]:
-        first = int(np.argmax(annotation.tags == annotation.labels.index(label)))
-        message = "%s in %s is learned as a label of its own. Is it a slip for %s?"
-        log.warning(message, quoted(label), place(first), meant)
 
 
 def _latest(

@@ -20,6 +20,7 @@ from lrtag.segment.tokenizer import Tokenizer
 from lrtag.tagging.loading import read_stored, restore
 from lrtag.training.built import Built
 from lrtag.training.gold import columns_in, merged, with_helpers
+from lrtag.training.label_slips import mended
 from lrtag.training.raw_text import read_raw
 
 if TYPE_CHECKING:
@@ -65,6 +66,8 @@ def build_files(given: Resources, options: BuildOptions, run: Run) -> Built:
     columns = columns_in(annotated)
     fields = list(dict.fromkeys([*(columns or [POS]) * wants_all, *named]))
     _check_fields(fields, annotated, sources, options)
+    for field in dict.fromkeys([*fields, POS]):
+        sources = mended(sources, field)
     gold = merged(annotated, with_helpers(fields, annotated)) if annotated else None
 
     unannotated = [*given.raw, *filter(None, [given.target])]

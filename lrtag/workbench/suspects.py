@@ -19,7 +19,7 @@ from lrtag.runtime.threads import serial_blas
 from lrtag.segment.tokenizer import Tokenizer
 from lrtag.training.build import Materials, build
 from lrtag.training.cross_validation import Fold, folds_of, held_out_rows
-from lrtag.training.gold import misspelt
+from lrtag.training.label_slips import misspelt
 from lrtag.training.pretraining import pretrained
 from lrtag.training.raw_text import read_raw
 from lrtag.training.self_training import Gold

@@ -59,7 +59,7 @@ def looks_like_columns(text: str) -> bool:
     is_regular = sum(len(row) == width for row in full) >= 0.9 * len(full)
     if separator != " " and (column_name(full[0][0]) in FORM_NAMES or separator == "\t"):
         return is_regular and len(full) > 2
-    most = max(len(column.counts) for column in columns)
+    most = max(sum(any(map(str.isalpha, x)) for x in column.counts) for column in columns)
     return is_regular and any(
         column.repeats_like_tags()
         and not any(" " in cell for cell in column.counts)

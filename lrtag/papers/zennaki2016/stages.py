@@ -18,6 +18,7 @@ from lrtag.papers.zennaki2016 import cooccurrence
 from lrtag.runtime.run import Run
 from lrtag.runtime.threads import serial_blas
 from lrtag.training.built import Built
+from lrtag.training.label_slips import mended
 
 _HELD_OUT = 20  # one sentence in so many, when no dev file is given
 _MAX_HELD_OUT = 1000
@@ -101,7 +102,7 @@ def train_files(
 
 
 def _labelled(document: Document, options: RnnTraining) -> Labelled:
-    labelled = document.labelled(options.field)
+    labelled = mended([document], options.field)[0].labelled(options.field)
     if not options.pos:
         return labelled
     return replace(labelled, corpus=labelled.corpus.with_tags(POS.name, document.pos_input()))
