@@ -1,6 +1,9 @@
 """The errors that lrtag reports to its users."""
 
+import re
 from importlib.util import find_spec
+
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class LrtagError(Exception):
@@ -26,6 +29,11 @@ class ClosedPipe(Exception):
 def quoted(text: str, limit: int = 40) -> str:
     """Users' text made fit for a message: short, with control characters escaped."""
     return repr(text if len(text) <= limit else text[:limit] + "…")
+
+
+def printable(text: str) -> str:
+    """With the control characters escaped that a terminal would obey; tabs and line ends stay."""
+    return CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def require_extra(extra: str, *modules: str) -> None:

@@ -130,12 +130,22 @@ def test_light_commands_load_neither_torch_nor_numba(command, model):
 
 
 def test_threads_follow_the_tightest_limit(write, monkeypatch):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(8)))
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(8)), raising=False)
     monkeypatch.delenv("SLURM_CPUS_PER_TASK", raising=False)
-    assert granted(write("cpu.max", "max 100000\n")) == 8
-    assert granted(write("cpu.max", "250000 100000\n")) == 3
+    root = write("empty", "").parent
+    for folder in ("proc/self", "sys/fs/cgroup/job/step", "sys/fs/cgroup/cpu"):
+        (root / folder).mkdir(parents=True)
+    write("proc/self/cgroup", "0::/job/step\n")
+    write("sys/fs/cgroup/job/step/cpu.max", "max 100000\n")
+    write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n")
+    write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n")
+    assert granted(root) == 8
+    write("sys/fs/cgroup/job/cpu.max", "450000 100000\n")
+    assert granted(root) == 5
+    write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "300000\n")
+    assert granted(root) == 3
     monkeypatch.setenv("SLURM_CPUS_PER_TASK", "2")
-    assert granted(write("cpu.max", "250000 100000\n")) == 2
+    assert granted(root) == 2
 
 
 @pytest.mark.parametrize("size", [1, 3, 99])

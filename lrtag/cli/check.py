@@ -16,7 +16,7 @@ from lrtag.cli.options import (
     Seed,
     Threads,
 )
-from lrtag.errors import DataError, UsageError
+from lrtag.errors import DataError, UsageError, printable
 from lrtag.formats.streams import Source
 from lrtag.runtime.progress import log
 
@@ -67,7 +67,7 @@ def command(
     for line, message, severity in check.problems():
         kind = "warning" if severity == "warning" else "error"
         counts[kind] += 1
-        print(f"{source.name}:{line}: {kind}: {message}", file=sys.stderr)
+        print(printable(f"{source.name}:{line}: {kind}: {message}"), file=sys.stderr)
     summary = (
         f"{check.sentences:,} sentences, {check.words:,} words; "
         f"errors: {counts['error']}, warnings: {counts['warning']}."

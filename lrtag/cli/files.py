@@ -18,7 +18,7 @@ from lrtag.cli import messages
 from lrtag.errors import UsageError, quoted
 from lrtag.formats import opening
 from lrtag.formats.naming import require_suffix
-from lrtag.formats.streams import Source
+from lrtag.formats.streams import Source, suffix_of
 
 if TYPE_CHECKING:
     from lrtag.formats.writing import CorpusOutput
@@ -39,7 +39,7 @@ class Writes:
 
 MODEL = Writes("a model", [".lrtag", ".safetensors"], is_binary=True)
 VECTORS = Writes("vectors", [".npy", ".vec"], is_binary=True)
-REPORT = Writes("this report", [".txt", ".tsv", ".csv", ".json"])
+REPORT = Writes("this report", [".txt", ".tsv", ".csv", ".json"])  # its command has --json
 CORPUS = Writes("a corpus", None)
 
 ToFormat = Annotated[
@@ -152,6 +152,10 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
                 raise UsageError("The name of an output is empty.")
             if writes.suffixes is not None:
                 require_suffix(path, writes.content, writes.suffixes)
+            if writes is REPORT:
+                is_json = typed["as_json"] or suffix_of(path) == ".json"
+                opened["as_json"] = is_json, []
+                require_suffix(path, "JSON", [".json"] if is_json else REPORT.suffixes or ())
             if writes.is_binary:
                 opening.refuse_terminal(path)
         command(**{name: argument for name, (argument, _) in opened.items()})

@@ -3,6 +3,7 @@
 import atexit
 import ctypes
 import gc
+import io
 import os
 import signal
 import sys
@@ -120,6 +121,8 @@ def main() -> None:
         app.registered_commands, app.registered_groups = named, []  # typer inspects every one
     # lrtag threads over tasks itself; idle BLAS and OpenMP pools would only spin.
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal's encoding may lack some letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) != signal.SIG_IGN:

@@ -5,6 +5,7 @@ import sys
 import threading
 from typing import TYPE_CHECKING
 
+from lrtag.errors import printable
 from lrtag.runtime.progress import log
 from lrtag.runtime.run import Device, Run
 
@@ -16,7 +17,8 @@ class _Lines(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = {logging.WARNING: "lrtag: warning: ", logging.ERROR: "lrtag: error: "}
         # Looked up each time, because the bars put a proxy there while they are shown.
-        print(prefix.get(record.levelno, "") + record.getMessage(), file=sys.stderr, flush=True)
+        line = prefix.get(record.levelno, "") + printable(record.getMessage())
+        print(line, file=sys.stderr, flush=True)
 
 
 class _PlainDisplay:

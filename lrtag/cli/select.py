@@ -61,5 +61,5 @@ def command(
     own = [field for model in loaded for field in model.fields]
     fields = list(dict.fromkeys([*map(Field.named, field or ())] or own or [POS]))
     wanted, run = Selecting(fields, words, sentences, guesses), new_run(seed, threads)
-    target = corpus_output(output, to, heads, write).about(fields=fields)
+    target = corpus_output(output, to, heads, write).about(fields=fields, is_round=True)
     target.write(select_file(pool, loaded, exclude or [], wanted, run))

@@ -9,6 +9,7 @@ from lrtag.cli.files import (
 from lrtag.cli.options import (
     Input,
     Seed,
+    Threads,
     sizes_in,
 )
 from lrtag.errors import UsageError
@@ -32,6 +33,7 @@ def command(
         str | None, Option(metavar="LIST", help="Nested samples of so many words, such as 500,2k.")
     ] = None,
     seed: Seed = 0,
+    threads: Threads = 0,
 ) -> None:
     """Split a corpus by sentence, at random: by ratios, into folds or into nested samples.
 
@@ -47,4 +49,4 @@ def command(
         shares = [float(ratio) for ratio in (ratios or "80,20").replace(":", ",").split(",")]
     except ValueError:
         raise UsageError("--ratios takes numbers, such as 80,10,10.") from None
-    split_file(text, output, Splitting(shares, folds, sizes_in(sizes), seed))
+    split_file(text, output, Splitting(shares, folds, sizes_in(sizes), seed), threads)

@@ -39,7 +39,7 @@ class Completer:
     def __call__(self, sentences: Sentences) -> Sentences:
         if not all(_SENT_ID.search(notes) and _TEXT.search(notes) for notes in sentences.comments):
             texts = surface_texts(sentences)
-            self._name = self._name or name_of(texts)
+            self._name = self._name or _name_of(texts)
             comments = map(self._completed, count(self._done + 1), sentences.comments, texts)
             sentences = replace(sentences, comments=list(comments))
         self._done += len(sentences)
@@ -51,7 +51,19 @@ class Completer:
         return comments if _TEXT.search(comments) else f"{comments}# text = {text}\n"
 
 
-def name_of(texts: Sequence[str]) -> str:
+def with_lasting_ids(sentences: Sentences) -> Sentences:
+    """Sentences of plain text are named by their lines, as those of any other text are too. A hash
+    of each one's words keeps the names apart when rounds of annotation are joined."""
+    if not sentences.from_text:
+        return sentences
+    pairs = zip(sentences.comments, surface_texts(sentences), strict=True)
+    key = "# sent_id = "
+    return replace(
+        sentences, comments=[c.replace(key, f"{key}{_name_of([t])}-", 1) for c, t in pairs]
+    )
+
+
+def _name_of(texts: Sequence[str]) -> str:
     """A short name for a file that starts with these sentences."""
     return "s" + hashlib.blake2s("\n".join(texts[:50]).encode(), digest_size=4).hexdigest()
 

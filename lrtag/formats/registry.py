@@ -76,6 +76,7 @@ class Writing:
 
     fields: Sequence[Field] = (POS,)  # those that the command is about; a table shows them first
     heads: bool = False  # give sentences without a tree a placeholder for one
+    is_round: bool = False  # of annotation, so `sent_id`s must differ from those of other rounds
     guesses: bool = False  # the labels are a model's, and are marked so where the format can
     choices: Mapping[str, str] = field(default_factory=dict)  # from `--write KEY=VALUE`
     tagsets: Mapping[Field, Sequence[str]] = field(default_factory=dict)  # the model's labels

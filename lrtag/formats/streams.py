@@ -267,14 +267,22 @@ def rereadable(source: Source) -> Iterator[Source]:
     if source.path != "-" and (os.path.isdir(source.path) or not _is_stream(source.path)):
         yield source
         return
+    with spooled(source.blocks()) as spool:
+        yield _Spooled(source, spool)
+
+
+@contextmanager
+def spooled(blocks: Iterable[bytes]) -> Iterator[IO[bytes]]:
+    """A temporary file that holds the blocks, to be read from its start."""
     with tempfile.TemporaryFile(buffering=0) as spool:
         try:
             with open(spool.fileno(), "wb", closefd=False) as stream:
-                stream.writelines(source.blocks())
+                stream.writelines(blocks)
         except OSError as error:
             message = f"cannot write here: {error.strerror}. Free some space or set TMPDIR."
             raise DataError(message, tempfile.gettempdir()) from error
-        yield _Spooled(source, spool)
+        spool.seek(0)
+        yield spool
 
 
 @contextmanager
@@ -305,9 +313,10 @@ def output(path: StrPath, *, all_or_nothing: bool = False) -> Iterator[IO[bytes]
                 yield spool
                 spool.seek(0)
                 shutil.copyfileobj(spool, stream)
-    except BrokenPipeError:
-        raise ClosedPipe from None
     except OSError as error:
+        # Windows reports a closed pipe as an invalid argument.
+        if isinstance(error, BrokenPipeError) or (path == "-" and error.errno == errno.EINVAL):
+            raise ClosedPipe from None
         remedy = " Free some space and run again." if error.errno == errno.ENOSPC else ""
         raise DataError(f"cannot write it: {error.strerror or error}.{remedy}", name) from error
 

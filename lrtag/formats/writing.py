@@ -8,7 +8,7 @@ from lrtag.data.fields import Field
 from lrtag.data.sentences import COLUMN_NAMES, MISC, Sentences
 from lrtag.errors import DataError, UsageError, quoted
 from lrtag.formats import conllu, documents, registry, streams, text
-from lrtag.formats.completing import Completer
+from lrtag.formats.completing import Completer, with_lasting_ids
 from lrtag.formats.naming import require_suffix
 from lrtag.formats.opening import is_same_file, refuse_overwriting, refuse_terminal
 from lrtag.formats.registry import Format, Labeller, Reading, Writing
@@ -68,6 +68,7 @@ class CorpusOutput:
         """Write a new document."""
         write = self.format().write
         assert write
+        batches = map(with_lasting_ids, batches) if self._is_for_a_treebank() else batches
         self._send(write(map(Completer(self.writing.heads), batches), self.writing))
 
     def write_conllu(self, pieces: Iterable[str] | Iterable[bytes]) -> None:
@@ -96,8 +97,12 @@ class CorpusOutput:
         if writes_back:
             self._send(writes_back(source, reading, label, self.writing))
             return
-        work = partial(_rendered, label)
+        work = partial(_rendered, label, self._is_for_a_treebank())
         self.write_conllu(documents.mapped(work, source, threads, reader, reading.field))
+
+    def _is_for_a_treebank(self) -> bool:
+        """Whether the sentences will be corrected, and then joined with those of other files."""
+        return self.writing.heads or self.writing.is_round or self.format().marks_guesses
 
     def _is_plain_conllu(self, format: Format) -> bool:
         return format is _conllu() and not self.writing.heads
@@ -111,8 +116,8 @@ def _conllu() -> Format:
     return registry.formats()["conllu"]
 
 
-def _rendered(label: Labeller, _: int, sentences: Sentences) -> bytes:
-    return conllu.render(label(sentences)).encode()
+def _rendered(label: Labeller, renames: bool, _: int, sentences: Sentences) -> bytes:
+    return conllu.render(label(with_lasting_ids(sentences) if renames else sentences)).encode()
 
 
 def _marking(label: Labeller, fields: Sequence[Field], sentences: Sentences) -> Sentences:

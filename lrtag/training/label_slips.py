@@ -12,7 +12,7 @@ import numpy as np
 from lrtag.data.corpus import Annotation
 from lrtag.data.fields import FEATS_FIELD, NOTHING, POS, Field, sorted_features, tidy_label
 from lrtag.data.tagsets import LEXICOGRAPHER_FILES, UD_TAGS, UD_TO_PETROV, is_one_slip_from
-from lrtag.errors import DataError, quoted
+from lrtag.errors import CONTROLS, DataError, quoted
 from lrtag.formats.documents import Document
 
 _RARE = 3  # a slip is seldom made more often
@@ -142,6 +142,10 @@ def _refuse(
         for part in _parts(label, field)
         if part in doubtful and part not in accepted
     }
+    if controlled := list(filter(CONTROLS.search, annotation.labels)):
+        word = np.argmax(annotation.tags_in(controlled[:1]) == 0)
+        message = f"the {field.name} {quoted(controlled[0])} holds a control character. Remove it."
+        raise DataError(message, document.file, int(document.lines[word]))
     words = np.flatnonzero(annotation.tags_in(list(slips)) >= 0)
     if len(words):
         first, *others = (slips[annotation.labels[tag]] for tag in annotation.tags[words[:6]])

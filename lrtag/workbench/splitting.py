@@ -1,16 +1,18 @@
 """Splitting a corpus into files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from lrtag.data.arrays import Bools, Ints
 from lrtag.data.folds import dealt, nested
+from lrtag.data.sentences import Sentences
 from lrtag.errors import DataError, UsageError
 from lrtag.formats import conllu, documents, streams, text
+from lrtag.formats.opening import refuse_overwriting
 from lrtag.formats.streams import Source
 from lrtag.runtime.progress import log
 
@@ -44,25 +46,46 @@ class Splitting:
         return {name: numbers == part for part, name in enumerate(_NAMES[len(self.ratios)])}
 
 
-def split_file(source: Source, prefix: str, how: Splitting) -> None:
+class _Batch(NamedTuple):
+    words: Ints  # per sentence
+    sizes: Ints  # per sentence, the bytes that it is written in
+    from_text: bool
+
+
+def _rendered(_: int, sentences: Sentences) -> tuple[bytes, _Batch]:
+    if sentences.from_text:
+        texts = [f"{line}\n" for line in "".join(text.render([sentences], False)).split("\n")[:-1]]
+    else:
+        texts = conllu.render_each(sentences)
+    encoded = list(map(str.encode, texts))
+    sizes = np.array(list(map(len, encoded)))
+    return b"".join(encoded), _Batch(np.diff(sentences.offsets), sizes, sentences.from_text)
+
+
+def split_file(source: Source, prefix: str, how: Splitting, threads: int = 1) -> None:
     """Write PREFIX.PART.conllu, or .txt for plain text. The sentences keep their order."""
-    with streams.rereadable(source) as again, ExitStack() as outputs:
-        document = documents.load(again)
-        lengths, suffix = document.corpus.lengths, "txt" if document.from_text else "conllu"
+    batches: list[_Batch] = []
+
+    def rendered() -> Iterator[bytes]:
+        for texts, batch in documents.mapped(_rendered, source, threads):
+            batches.append(batch)
+            yield texts
+
+    with streams.spooled(rendered()) as spool, ExitStack() as outputs:
+        lengths = np.concatenate([batch.words for batch in batches])
+        suffix = "txt" if batches[0].from_text else "conllu"
         parts = {f"{prefix}.{n}.{suffix}": p for n, p in how.parts(lengths, source.name).items()}
         if not all(chosen.any() for chosen in parts.values()):
             raise DataError(f"{len(lengths)} sentences are too few for these parts.", source.name)
-        if Path(source.path).resolve() in {Path(name).resolve() for name in parts}:
-            raise UsageError(f"A part would overwrite {source.name}. Choose another -o.")
+        refuse_overwriting(list(parts), [source])
         files = {name: outputs.enter_context(streams.output(name)) for name in parts}
         done = 0
-        for sentences in documents.stream(again):
+        for batch in batches:
+            data = np.frombuffer(spool.read(int(batch.sizes.sum())), np.uint8)
             for name, chosen in parts.items():
-                if len(numbers := np.flatnonzero(chosen[done : done + len(sentences)])):
-                    part = sentences.take(numbers)
-                    lines = text.render([part], False) if part.from_text else [conllu.render(part)]
-                    files[name].write("".join(lines).encode())
-            done += len(sentences)
+                wanted = np.repeat(chosen[done : done + len(batch.sizes)], batch.sizes)
+                files[name].write(data[wanted].tobytes())
+            done += len(batch.sizes)
         for file in files.values():  # a full disk must show before any file is replaced
             file.flush()
     for name, chosen in parts.items():

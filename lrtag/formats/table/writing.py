@@ -24,12 +24,12 @@ _SEPARATOR = re.compile(r'[,;\t"\r]')  # a spreadsheet may be set to part cells 
 def render(batches: Iterable[Sentences], fields: Sequence[Field], separator: str) -> Iterator[str]:
     """As CSV, in pieces. The byte-order mark is how Excel recognises UTF-8."""
     mark = "\ufeff"
-    for rows in sheet(batches, fields, remembered(_csv_cell)):
+    for rows in sheet(batches, fields, remembered(csv_cell)):
         yield mark + "\n".join(map(separator.join, rows)) + "\n"
         mark = ""
 
 
-def _csv_cell(cell: str) -> str:
+def csv_cell(cell: str) -> str:
     cell = guards.guarded(cell)
     return '"{}"'.format(cell.replace('"', '""')) if _SEPARATOR.search(cell) else cell
 
