@@ -15,7 +15,7 @@ from lrtag.features.spelling import Spelling, normalised
 from lrtag.formats import documents
 from lrtag.formats.documents import Document
 from lrtag.formats.streams import Source, rereadable
-from lrtag.formats.table import SELECTION_KEYS
+from lrtag.formats.table.writing import SELECTION_KEYS
 from lrtag.model.network import NetworkHead
 from lrtag.model.pipeline import Pipeline
 from lrtag.model.tagger import Head, probabilities, run_heads

@@ -17,7 +17,7 @@ from lrtag.formats.table import guards, guesses
 from lrtag.formats.table.layout import COMMENTS, GUESSED
 from lrtag.runtime.progress import log
 
-_SELECTION_KEYS = ("Annotate", "Guess")
+SELECTION_KEYS = ("Annotate", "Guess")
 _SEPARATOR = re.compile(r'[,;\t"\r]')  # a spreadsheet may be set to part cells at any of them
 
 
@@ -45,7 +45,7 @@ def sheet(
     first = next(remaining)
     guessed = guesses.marked_fields(first)
     fields = list(dict.fromkeys([*fields, *guessed]))
-    shown: list[int | str] = [FORM, *_SELECTION_KEYS]
+    shown: list[int | str] = [FORM, *SELECTION_KEYS]
     shown += [field.name if field.column == MISC else field.column for field in fields]
     shown += [UNCHECKED_KEY] * bool(guessed)
     shown = list(dict.fromkeys([*shown, *range(FORM, 10)]))
