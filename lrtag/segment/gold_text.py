@@ -56,6 +56,14 @@ class GoldText:
         )
 
 
+def is_all_spaced(document: Document) -> bool:
+    """Whether a file records its text, and that has a space after every token."""
+    spacing = document.spacing
+    if spacing is None or spacing.is_joined.any() or not any(spacing.texts):
+        return False
+    return not _recorded_joins(document, document.tokens()[0]).any()
+
+
 def _gaps(document: Document, tokens: Corpus, as_recorded: bool) -> list[str]:
     """What follows each token: nothing, a space or a line break."""
     units, lasts = Units.of_strings(tokens.forms()), tokens.offsets[1:] - 1
@@ -64,8 +72,7 @@ def _gaps(document: Document, tokens: Corpus, as_recorded: bool) -> list[str]:
     inside = unspaced & after(unspaced)
     # Words of a script without spaces may have been spaced apart for annotating.
     is_spaced_apart = inside.any() and joined[inside].mean() < 0.05
-    has_text = document.spacing is not None and any(document.spacing.texts)
-    if is_spaced_apart or (not joined.any() and not (as_recorded and has_text)):
+    if is_spaced_apart or not (joined.any() or (as_recorded and is_all_spaced(document))):
         joined = _likely_joins(units, tokens)
     # Between sentences, such scripts are typed both with a space and without.
     closed = lasts[before(unspaced | before(unspaced))[lasts] & ~_is_wordlike(units)[lasts]]

@@ -15,7 +15,7 @@ from lrtag.segment import prior, storing
 from lrtag.segment.characters import has
 from lrtag.segment.cutter import Cutter
 from lrtag.segment.gaps import Gaps
-from lrtag.segment.gold_text import GoldText
+from lrtag.segment.gold_text import GoldText, is_all_spaced
 from lrtag.segment.multiword import Multiword
 from lrtag.segment.sentence_ends import SentenceEnds
 from lrtag.segment.spaceless import Spaceless
@@ -87,8 +87,8 @@ class Segmenter:
             return list(dict.fromkeys(model.tokens(sample).strings())) if sample else []
 
         texts = [gold]
-        if (recorded := GoldText.of(documents, True)).tokens.text.string != tokens.text.string:
-            texts.append(recorded)
+        if any(map(is_all_spaced, documents)):
+            texts.append(GoldText.of(documents, as_recorded=True))
         # The lines of plain text may be verses or paragraphs, so they say nothing of sentences.
         is_plain = all(document.from_text for document in documents)
         return replace(

@@ -76,9 +76,8 @@ class Weights:
         """AdaGrad with weight decay. The same batches always give the same weights."""
         if not batches:
             return cls()
-        used, local = zip(*map(_renumbered, batches), strict=True)
-        slots = np.unique(np.concatenate(used))
-        places = [np.searchsorted(slots, some) for some in used]
+        used, local = zip(*(_renumbered(batch.groups) for batch in batches), strict=True)
+        slots, places = _renumbered(used)
         decay = _DECAY / np.bincount(np.concatenate(places))
         weights, squares = np.zeros(len(slots)), np.full(len(slots), _DAMPING)
         total, rng = np.zeros(len(slots)), np.random.default_rng(0)
@@ -86,13 +85,13 @@ class Weights:
         for epoch in range(epochs):
             for number in rng.permutation(len(batches)):
                 here, groups = places[number], local[number]
-                current = weights[here]
+                current = weights.take(here)
                 slopes = batches[number].slopes([current.take(g).sum(0) for g in groups])
-                gradient = decay[here] * current
+                gradient = decay.take(here) * current
                 for group, slope in zip(groups, slopes, strict=True):
                     gradient += np.bincount(group.ravel(), np.tile(slope, len(group)), len(here))
-                squares[here] += gradient**2
-                weights[here] = current - _RATE * gradient / np.sqrt(squares[here])
+                squares[here] = seen = squares.take(here) + gradient**2
+                weights[here] = current - _RATE * gradient / np.sqrt(seen)
             total += weights * (epoch >= epochs // 2)
         total /= epochs - epochs // 2
         kept = np.abs(total) > _NEGLIGIBLE
@@ -138,12 +137,14 @@ def _batch_count(examples: int) -> int:
     return min(-(-examples // 100), 50)
 
 
-def _renumbered(batch: Batch) -> tuple[Ints, list[Ints]]:
-    """The slots that a batch uses, and its groups as indices into them."""
-    used = np.unique(np.concatenate([group.ravel() for group in batch.groups]))
-    numbers = np.empty(1 << _BITS, np.int32)
+def _renumbered(groups: Sequence[Ints]) -> tuple[Ints, list[Ints]]:
+    """The slots that some arrays hold, and those arrays as indices into them."""
+    is_used, numbers = np.zeros(1 << _BITS, bool), np.empty(1 << _BITS, np.int32)
+    for group in groups:
+        is_used[group] = True
+    used = np.flatnonzero(is_used)
     numbers[used] = np.arange(len(used))
-    return used, [numbers[group] for group in batch.groups]
+    return used, [numbers.take(group) for group in groups]
 
 
 def best_of(scores: Floats, offsets: Ints) -> Ints:

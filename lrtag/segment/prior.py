@@ -20,6 +20,7 @@ _TYPED_STOP = regex.compile(
     r"|(?<=\p{Ethiopic} ?)(?:፡፡|::)"
     r"|(?<=[\p{Devanagari}\p{Bengali}\p{Gurmukhi}\p{Oriya}] ?)\|"
 )
+_VOWELLESS = regex.compile("[B-DF-HJ-NP-TVXZ][b-df-hj-np-tvxz]+")  # Dr, Mrs, Kft
 _LONGEST_NOTE = 4  # tokens in a footnote mark such as [note 3]
 
 
@@ -52,7 +53,11 @@ def word_cuts(atoms: Units) -> Bools:
     initial = single & touches & after(stops)
     in_series = initial & after(touches) & after(initial, 2)
     joins |= in_series | before(in_series) | before(in_series, 2)
-    joins |= initial & has(flags, ch.UPPER) & ~after(stops & touches & after(stops))
+    titles = has(flags, ch.UPPER) & touches & after(stops & ~(touches & after(stops)))
+    places = np.flatnonzero(titles & ~single & (atoms.lengths <= 4))
+    spelt = Units(atoms.text, atoms.starts[places], atoms.stops[places]).strings()
+    joins[places] |= np.array([bool(_VOWELLESS.fullmatch(word)) for word in spelt], bool)
+    joins |= titles & single
 
     exclaims = _are(atoms, "!") | _are(atoms, "?")
     joins |= exclaims & after(exclaims)

@@ -15,7 +15,7 @@ from lrtag.segment.linear import Weights, mix, stacked
 from lrtag.segment.strings import Table
 from lrtag.segment.units import Units, before, latest
 
-_PRIOR = 2.0  # the log odds that the prior starts with
+_PRIOR = 3.0  # the log odds that the prior starts with
 _ENOUGH = -0.5  # log odds; where ends are seldom sure, even odds would find too few
 _UNMARKED = 0.02  # the share of sentences without a final mark from which such ends are looked for
 
@@ -27,9 +27,9 @@ class _Gaps:
         self.tokens, self.prior = tokens, prior.sentence_ends(tokens, own_stops.keys)
         self.is_word = tokens.ends_in_word
         # The mark that may end the sentence, which is last in an abbreviation.
-        self.marks = np.where(self.is_word, 0, tokens.lasts)
+        marks = np.where(self.is_word, 0, tokens.lasts)
         is_mark = ~has(tokens.flags, ch.WORDLIKE)
-        self.kinds = mix(self.marks, is_mark, self.prior, tokens.spaced | ~self.is_word)
+        self.kinds = mix(marks, is_mark, self.prior, tokens.spaced | ~self.is_word)
         self.is_unmarked = self.is_word & ~self.prior
 
     def features(self, places: Ints, small: Table, classes: Table) -> Iterator[Array]:
@@ -98,7 +98,8 @@ class SentenceEnds:
         is_seen = ~tokens.ends_line & (
             unmarked >= max(3, _UNMARKED * ends.sum()) or ~every[0].is_unmarked
         )
-        kinds = np.concatenate([gaps.kinds[is_seen & (gaps.prior != ends)] for gaps in every])
+        defied = [Table.counting(gaps.kinds[is_seen & (gaps.prior != ends)]) for gaps in every]
+        kinds = np.concatenate([counts.keys[counts.values > 1] for counts in defied])
         if not len(kinds):
             return model
         small = Table.counting(tokens.keys[has(tokens.flags, ch.LOWER)])
