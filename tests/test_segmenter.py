@@ -140,7 +140,9 @@ def test_the_lattice_agrees_with_enumeration(seed):
             id="spaces inside words",
         ),
         pytest.param(
-            " // ".join(f"ta {w}ki={w}+ki {w} ." for w in ["pol", "mun", "sar", "del", "vot", "gim"]),
+            " // ".join(
+                f"ta {w}ki={w}+ki {w} ." for w in ["pol", "mun", "sar", "del", "vot", "gim"]
+            ),
             "ta Benki ben polki.",
             "ta Ben ki ben pol ki .",
             id="a clitic on a new word",
@@ -197,7 +199,8 @@ def test_spaces_that_part_the_words_of_a_spaceless_script_are_respected():
 
 
 @pytest.mark.parametrize(
-    "text", ["我们喜欢学校。老师看书。", "แมวชอบข้าว", "Dieboersevroumaakelkeoggendkaasvandiebokkesemelk."]
+    "text",
+    ["我们喜欢学校。老师看书。", "แมวชอบข้าว", "Dieboersevroumaakelkeoggendkaasvandiebokkesemelk."],
 )
 @pytest.mark.parametrize("always", [False, True])
 def test_a_model_trained_with_spaces_refuses_text_without(text, always):

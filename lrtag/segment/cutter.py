@@ -16,6 +16,7 @@ from lrtag.segment.units import Units, before, latest
 
 _PRIOR = 1.0  # the log odds that the prior starts with
 _FOLDS = 10
+_LONGEST = 12  # atoms in a word that is scored as a whole
 _LONGEST_RUN, _LONGEST_LEARNED_RUN = 128, 24
 _BATCH, _LEARNED_BATCH = 50_000, 3000  # atoms
 
@@ -53,6 +54,10 @@ class Cutter:
     known: Table = field(default_factory=Table)  # the gold's words, by `familiarity`
     free: Table = field(default_factory=Table)  # the raw text's strings, by `freedoms`
     weights: Weights = field(default_factory=Weights)
+
+    def __post_init__(self) -> None:
+        if not 0 < self.longest <= _LONGEST:
+            raise ValueError("no such length of word")
 
     def cuts(self, gaps: Gaps) -> Bools:
         """Per atom, whether a word ends with it."""
@@ -136,9 +141,10 @@ class Cutter:
         if not len(cutter.doubts):
             return cutter
         doubtful = gaps.doubtful(cutter.doubts)
+        cuts = np.where(doubtful, cuts, gaps.prior)  # the nearest that the lattice can come
         runs = Runs.of(gaps.prior & ~doubtful, doubtful)
         sizes = np.arange(len(cuts)) - latest(before(cuts)) + 1
-        longest = int(np.clip(np.quantile(sizes[runs.atoms][cuts[runs.atoms]], 0.995), 4, 12))
+        longest = int(np.clip(np.quantile(sizes[runs.atoms][cuts[runs.atoms]], 0.995), 4, _LONGEST))
         known, held_out = _lexicon(gaps.atoms, runs, sizes * cuts, longest)
         cutter = replace(cutter, longest=longest, known=known)
         if text := raw():

@@ -53,7 +53,7 @@ class Gaps(NamedTuple):
         places = np.flatnonzero((cuts != self.prior) & (self.kinds > 0))
         kinds, pairs = self.kinds[places], self.pairs(places)
         counts = [Table.counting(kinds[np.unique(p, return_index=True)[1]])[kinds] for p in pairs]
-        is_stop = has(self.atoms.flags[places + 1], ch.TERMINAL)
+        is_stop = (has(self.atoms.flags, ch.TERMINAL) & self.atoms.spaced)[places + 1]
         is_lone_stop = is_stop & ~np.isin(kinds, self.kinds[cuts == self.prior])
         is_wide = np.min(counts, 0) >= np.where(is_lone_stop, 6, 2)
         narrow = np.concatenate([pair[~is_wide] for pair in pairs])

@@ -45,8 +45,9 @@ class Multiword:
     respelling: Respelling = field(default_factory=Respelling)
 
     def __post_init__(self) -> None:
-        for words in chain.from_iterable(self.readings.values()):
-            cells([words[0], *words[1:]])
+        for options in self.readings.values():
+            if not all(map(cells, [options[0], *options[1:]])):
+                raise ValueError("a reading without words")
 
     def __len__(self) -> int:
         return len(self.readings)

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from lrtag.data.arrays import Array, Bools, Ints, offsets_of
+from lrtag.formats.model_file import cells
 from lrtag.segment.linear import Weights, best_of, mix, stacked
 from lrtag.segment.strings import Table
 from lrtag.segment.units import keys_of
@@ -32,6 +33,11 @@ class Respelling:
     rules: dict[str, list[str]] = field(default_factory=dict)  # for an ending, its replacements
     known: Table = field(default_factory=Table)  # words, graded by how common they are
     weights: Weights = field(default_factory=Weights)
+
+    def __post_init__(self) -> None:
+        for old, replacements in self.rules.items():
+            for new in replacements[:]:
+                cells((old + new).split(_BETWEEN))
 
     def words(self, tokens: list[list[str]]) -> list[list[str]]:
         """The words of tokens that are given in pieces."""

@@ -31,6 +31,8 @@ def restored(blank: Part, saved: Stored) -> Part:
             values[name] = restored(usual, saved.part(name))
         elif isinstance(usual, np.ndarray):
             values[name] = saved.arrays[name].astype(usual.dtype, casting="no").reshape(-1)
+        elif type(usual) is int:
+            values[name] = int(np.uint32(saved.header[name]))
         elif type(saved.header[name]) is type(usual):
             values[name] = saved.header[name]
         else:
