@@ -112,10 +112,14 @@ class Aligning:
 
 
 def align_files(
-    source: Source, target: Source | None, model: Source | None, aligning: Aligning
+    source: Source,
+    target: Source | None,
+    model: Source | None,
+    aligning: Aligning,
+    readers: parallel.Readers,
 ) -> tuple[Aligner, Iterator[tuple[Bitext, Links]]]:
     """The aligner, and consecutive stretches of the text with their links."""
-    parts = parallel.stream(source, target)
+    parts = parallel.stream(source, target, readers)
     if model:
         with model_file.damage_reported(model.name):
             aligner = Aligner.restore(model_file.read(model, "aligner"))

@@ -14,12 +14,13 @@ from lrtag.data.fields import POS, SUPERSENSE, Field
 from lrtag.data.links import Bitext, Links
 from lrtag.data.sentences import Sentences
 from lrtag.errors import DataError
-from lrtag.formats import conllu, documents, link_files, parallel
+from lrtag.formats import conllu, documents, link_files, parallel, text
 from lrtag.formats.documents import Document
 from lrtag.formats.link_files import Fitted
 from lrtag.formats.streams import Source, rereadable
 from lrtag.runtime.progress import log
 from lrtag.runtime.run import Run
+from lrtag.segment.tokenizer import Tokenizer
 
 DEFAULT_FIELDS = (POS, SUPERSENSE)
 _MOST_LOST = 0.2  # of the pairs; GIZA++ drops a few, but a missing part of a run holds more
@@ -33,6 +34,7 @@ class Projecting:
     symmetrization: Symmetrization
     skip_long: bool
     run: Run
+    tokenizer: Tokenizer | None = None  # for the target
 
 
 def project_files(
@@ -43,8 +45,11 @@ def project_files(
         source, settings.fields or DEFAULT_FIELDS, threads=settings.run.threads
     )
     labels = {f: annotated.labelled(f).annotation for f in settings.fields or _present(annotated)}
+    # Links from a file count the words as they are spaced, unless a model was named for them.
+    tokenizer = settings.tokenizer or (None if alignments else Tokenizer())
+    reader = tokenizer.reader() if tokenizer else text.Reader()
     with rereadable(target) as again:
-        translation = documents.load(again, threads=settings.run.threads)
+        translation = documents.load(again, reader=reader, threads=settings.run.threads)
         bitext, starts = parallel.bitext_of(annotated, translation), translation.batches
         del annotated, translation
         if alignments:
@@ -54,7 +59,8 @@ def project_files(
             bitext, links = _aligned(bitext, [source.name, target.name], settings)
         project = project_simple if settings.method == "simple" else project_weighted
         results = {field: project(bitext, labels[field], links) for field in labels}
-        yield from documents.mapped(partial(_written, results, starts), again, settings.run.threads)
+        written = partial(_written, results, starts)
+        yield from documents.mapped(written, again, settings.run.threads, reader.silent)
     if empty := int((bitext.target.lengths == 0).sum()):
         log.info("Empty lines of %s, which give no sentence: %d.", target.name, empty)
     for field, (annotation, linked, _) in results.items():

@@ -5,6 +5,7 @@ from typer import Argument, Option
 
 from lrtag.cli.files import (
     STDIN,
+    STORED,
     Writes,
 )
 from lrtag.cli.messages import new_run
@@ -36,6 +37,16 @@ def command(
     ] = "posterior",
     save: SaveModel = None,
     model: SavedModel = None,
+    source_tokenizer: Annotated[
+        Source | None,
+        Option(metavar="MODEL", help="Split SRC into words as this tagger does."),
+        STORED,
+    ] = None,
+    target_tokenizer: Annotated[
+        Source | None,
+        Option(metavar="MODEL", help="Split TGT into words as this tagger does."),
+        STORED,
+    ] = None,
     skip_long: SkipLong = False,
     threads: Threads = 0,
 ) -> None:
@@ -47,16 +58,20 @@ def command(
     """
     from lrtag.alignment.aligning import Aligning, align_files
     from lrtag.formats import a3, model_file, pharaoh, streams
+    from lrtag.segment.files import reader_of
 
     if scores and layout == "a3":
         raise UsageError("A3 has no place for --scores.")
+    if (source_tokenizer or target_tokenizer) and not target:
+        raise UsageError("To split the text with a model, give its two sides as two files.")
+    readers = reader_of(source_tokenizer), reader_of(target_tokenizer)
     aligning = Aligning(
         [source.name, (target or source).name], new_run(threads=threads), symmetrize, skip_long
     )
     with ExitStack() as outputs:
         stream = outputs.enter_context(streams.output(output, all_or_nothing=True))
         saved = outputs.enter_context(streams.output(save)) if save else None
-        aligner, parts = align_files(source, target, model, aligning)
+        aligner, parts = align_files(source, target, model, aligning, readers)
         number = 1
         for text, links in parts:
             lines = (

@@ -4,6 +4,7 @@ from typer import Argument, Option
 
 from lrtag.cli.files import (
     STDIN,
+    STORED,
     Heads,
     ToFormat,
     WriteChoices,
@@ -28,6 +29,11 @@ def command(
     align: Annotated[
         list[Source] | None,
         Option(metavar="FILE", help="A3 or Pharaoh links. Repeat for two directions or for parts."),
+    ] = None,
+    model: Annotated[
+        Source | None,
+        Option("--model", "-m", metavar="MODEL", help="Split TGT into words as this tagger does."),
+        STORED,
     ] = None,
     method: Annotated[
         Literal["simple", "weighted"],
@@ -55,9 +61,13 @@ def command(
     """
     from lrtag.alignment.projecting import DEFAULT_FIELDS, Projecting, project_files
     from lrtag.data.fields import Field
+    from lrtag.segment.files import read_tokenizer
 
     fields = [Field.named(name) for names in field or [] for name in listed(names)]
-    settings = Projecting(fields, method, symmetrize, skip_long, new_run(threads=threads))
+    tokenizer = read_tokenizer(model) if model else None
+    settings = Projecting(
+        fields, method, symmetrize, skip_long, new_run(threads=threads), tokenizer
+    )
     corpus_output(output, to, heads, write).about(fields=fields or DEFAULT_FIELDS).write_conllu(
         project_files(source, target, align or [], settings)
     )

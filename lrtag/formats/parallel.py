@@ -14,6 +14,9 @@ from lrtag.formats import documents, text
 from lrtag.formats.documents import Document
 from lrtag.formats.streams import Source
 
+Readers = tuple[text.Reader, text.Reader]  # for plain text on each side
+
+_AS_SPACED = text.Reader(), text.Reader()
 _BARS = re.compile(r"(?<![^ \t])\|\|\|(?![^ \t])")
 
 
@@ -86,10 +89,10 @@ def _unequal(files: list[str], counts: list[int]) -> DataError:
     )
 
 
-def _stream_side(source: Source) -> Iterator[Corpus]:
+def _stream_side(source: Source, reader: text.Reader) -> Iterator[Corpus]:
     numbering, done = _Numbering(source.name), 0
     held, held_pairs = Corpus.join([]), np.empty(0, int)  # the last pair may yet continue
-    for sentences in documents.stream(source):
+    for sentences in documents.stream(source, reader):
         starts = sentences.lines[sentences.offsets[:-1]]
         pairs = np.append(held_pairs, numbering.pairs(np.array(sentences.text_lines()), starts) - 1)
         corpus = Corpus.join([held, Corpus.of_forms(sentences.forms, sentences.offsets)])
@@ -100,8 +103,8 @@ def _stream_side(source: Source) -> Iterator[Corpus]:
     yield _regrouped(held, held_pairs - done, numbering.count(sentences.text_line_count()) - done)
 
 
-def _stream_two_files(source: Source, target: Source) -> Iterator[Bitext]:
-    streams = [(part for part in _stream_side(file) if len(part)) for file in (source, target)]
+def _stream_two_files(source: Source, target: Source, readers: Readers) -> Iterator[Bitext]:
+    streams = [filter(len, side) for side in map(_stream_side, (source, target), readers)]
     waiting, done = [next(stream, None) for stream in streams], 0
     while waiting[0] and waiting[1]:
         parts = waiting[0], waiting[1]
@@ -145,6 +148,10 @@ def _stream_one_file(source: Source) -> Iterator[Bitext]:
         raise documents.no_words(source)
 
 
-def stream(source: Source, target: Source | None) -> Iterator[Bitext]:
+def stream(
+    source: Source, target: Source | None, readers: Readers = _AS_SPACED
+) -> Iterator[Bitext]:
     """Consecutive stretches of pairs. That the files end together is known only at the end."""
-    return _stream_one_file(source) if target is None else _stream_two_files(source, target)
+    return (
+        _stream_one_file(source) if target is None else _stream_two_files(source, target, readers)
+    )

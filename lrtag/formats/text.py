@@ -82,6 +82,11 @@ class Reader(NamedTuple):
     # Where a sentence starts near the end of some running text; None if it is cut only at lines.
     last_end: Callable[[str], int] | None = None
 
+    @property
+    def silent(self) -> "Reader":
+        """The same, with no word about running text."""
+        return self._replace(on_running_text=lambda file: None)
+
     def pieces_of(self, source: Source) -> Iterator[Piece]:
         """A file in pieces, with `--read text=` heeded."""
         choice = (source.choice(CHOICE) or "").lower().replace("z", "s")

@@ -20,6 +20,11 @@ def read_tokenizer(model: Source | None) -> Tokenizer:
         return Tokenizer.restore(stored.part("tokenizer"))
 
 
+def reader_of(model: Source | None) -> text.Reader:
+    """For a side of a parallel text. Without a model, the words are taken as they are spaced."""
+    return read_tokenizer(model).reader() if model else text.Reader()
+
+
 def tokenize_file(
     source: Source, model: Source | None, keep_lines: bool, as_text: bool, threads: int
 ) -> Iterator[str]:

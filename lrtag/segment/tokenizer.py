@@ -62,13 +62,14 @@ class Tokenizer:
 
     def reader(self, lines: Lines = "apart", always: bool = False) -> text.Reader:
         """Unless `always`, only text that is not tokenised yet gets tokenised."""
-        return text.Reader(
+        reader = text.Reader(
             partial(self._parse, lines, always),
-            _say_nothing if always else _announce,
+            _announce,
             partial(self._is_running, always),
             self.segmenter.are_words,
             None if lines == "sentences" else partial(self._last_end, lines),
         )
+        return reader.silent if always else reader
 
     def _parse(self, lines: Lines, always: bool, piece: text.Piece) -> Sentences:
         if always or piece.running:
@@ -148,7 +149,3 @@ class Tokenizer:
 
 def _announce(file: str) -> None:
     log.info("%s is running text, so it is being tokenised.", file)
-
-
-def _say_nothing(file: str) -> None:
-    pass

@@ -34,7 +34,7 @@ def read_models(files: Sequence[Source], language: str | None) -> list[Pipeline]
 
 def reader_for(model: Pipeline, tokenize: bool | None) -> text.Reader:
     if tokenize is False:
-        return text.Reader(on_running_text=lambda file: None)
+        return text.Reader().silent
     return model.tokenizer.reader("prose", always=bool(tokenize))
 
 
@@ -119,7 +119,7 @@ class Tagging:
             yield from self._render(source, reader, threads, 0, math.inf)
             return
         with rereadable(source) as again:
-            silent = reader._replace(on_running_text=lambda file: None)
+            silent = reader.silent
             count = sum(1 for _ in documents.reading(again, silent).pieces)
             start, stop = (count * n / shard[1] for n in (shard[0] - 1, shard[0]))
             yield from self._render(again, reader, threads, start, stop)
