@@ -14,7 +14,7 @@ from lrtag.data.fields import POS, SUPERSENSE, Field
 from lrtag.data.links import Bitext, Links
 from lrtag.data.sentences import Sentences
 from lrtag.errors import DataError
-from lrtag.formats import conllu, documents, link_files, parallel, text
+from lrtag.formats import conllu, documents, link_files, parallel, text, verses
 from lrtag.formats.documents import Document
 from lrtag.formats.link_files import Fitted
 from lrtag.formats.streams import Source, rereadable
@@ -41,6 +41,7 @@ def project_files(
     source: Source, target: Source, alignments: Sequence[Source], settings: Projecting
 ) -> Iterator[str]:
     """The target as CoNLL-U. Nothing comes until all inputs are known to fit together."""
+    verses.pair([source], target)
     annotated = documents.load(
         source, settings.fields or DEFAULT_FIELDS, threads=settings.run.threads
     )

@@ -10,7 +10,7 @@ from lrtag.data.arrays import Ints
 from lrtag.data.corpus import Corpus
 from lrtag.data.links import MAX_PAIRS, Bitext
 from lrtag.errors import DataError
-from lrtag.formats import documents, text
+from lrtag.formats import documents, text, verses
 from lrtag.formats.documents import Document
 from lrtag.formats.streams import Source
 
@@ -152,6 +152,7 @@ def stream(
     source: Source, target: Source | None, readers: Readers = _AS_SPACED
 ) -> Iterator[Bitext]:
     """Consecutive stretches of pairs. That the files end together is known only at the end."""
-    return (
-        _stream_one_file(source) if target is None else _stream_two_files(source, target, readers)
-    )
+    if target is None:
+        return _stream_one_file(source)
+    verses.pair([source], target)
+    return _stream_two_files(source, target, readers)

@@ -147,7 +147,7 @@ def format_of(source: Source) -> Format:
                 f"--read {min(unknown)}: {source.name} is {source.format.title}, "
                 f"for which the choices are: {offered}."
             )
-    return formats()[source.format.name]
+    return source.format
 
 
 def _recognised(start: Start) -> Format:

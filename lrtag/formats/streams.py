@@ -3,6 +3,7 @@
 import codecs
 import errno
 import hashlib
+import io
 import lzma
 import os
 import secrets
@@ -73,6 +74,10 @@ class Source:
     def checksum(self) -> str:
         """SHA-256 of the uncompressed bytes read so far."""
         return self._digest.hexdigest()
+
+    def count_as_read(self, member: "Source") -> None:
+        """Add a file of this folder to the checksum."""
+        self._digest.update(member.checksum.encode())
 
     def choice(self, key: str) -> str | None:
         """What the user chose with `--read`. The values of a repeated key are joined by commas."""
@@ -259,6 +264,12 @@ class _Spooled(Source):
     def _blocks(self) -> Iterator[bytes]:
         self._spool.seek(0)
         return iter(lambda: self._spool.read(_READ_SIZE), b"")
+
+
+def held(source: Source) -> Source:
+    """A second source for the same file, which can be read again and again from memory."""
+    is_folder = source.path != "-" and os.path.isdir(source.path)
+    return _Spooled(source, io.BytesIO(b"" if is_folder else source.read()))
 
 
 @contextmanager

@@ -72,6 +72,14 @@ def _no(text: str) -> bool:
     return False
 
 
+def is_said_to_run(source: Source) -> bool | None:
+    """What `--read text=` says, if anything."""
+    choice = (source.choice(CHOICE) or "").lower().replace("z", "s")
+    if choice not in ("", "running", "tokenised"):
+        raise UsageError(f"--read {CHOICE}: choose running or tokenised.")
+    return choice == "running" if choice else None
+
+
 class Reader(NamedTuple):
     """A way of reading plain text. The default takes the words as they are spaced."""
 
@@ -89,11 +97,8 @@ class Reader(NamedTuple):
 
     def pieces_of(self, source: Source) -> Iterator[Piece]:
         """A file in pieces, with `--read text=` heeded."""
-        choice = (source.choice(CHOICE) or "").lower().replace("z", "s")
-        if choice not in ("", "running", "tokenised"):
-            raise UsageError(f"--read {CHOICE}: choose running or tokenised.")
         chunks = source.chunks(None if self.last_end else MAX_LINE)
-        return self.pieces(chunks, source.name, choice == "running" if choice else None)
+        return self.pieces(chunks, source.name, is_said_to_run(source))
 
     def pieces(
         self, chunks: Iterable[Chunk], file: str, is_running: bool | None = None

@@ -9,7 +9,7 @@ from lrtag.data.datasets import Dataset
 from lrtag.data.fields import POS, WORD_COLUMNS, Field
 from lrtag.errors import DataError, UsageError, require_extra
 from lrtag.features.extra_inputs import Lexicon
-from lrtag.formats import documents
+from lrtag.formats import documents, verses
 from lrtag.formats.documents import Document
 from lrtag.formats.registry import read_lexicon
 from lrtag.formats.streams import Source
@@ -60,6 +60,8 @@ def build_files(given: Resources, options: BuildOptions, run: Run) -> Built:
     if not names:
         named = list(old.fields) if old else [POS]
 
+    if given.target:
+        verses.pair(given.sources, given.target)
     read = list(dict.fromkeys([*named, *WORD_COLUMNS]))
     annotated = [documents.load(source, read, spacing=True) for source in given.gold]
     sources = [documents.load(source, read) for source in given.sources]

@@ -14,6 +14,7 @@ from lrtag.data.corpus import nfc
 from lrtag.data.sentences import FORM
 from lrtag.errors import DataError, quoted
 from lrtag.formats import text
+from lrtag.formats.native.rough import ROUGH, for_running_text
 from lrtag.formats.streams import Chunk
 
 OWN_POS, MORPHS, MORPH_GLOSSES, WORD_GLOSS = "pos", "MSeg", "MGloss", "Gloss"
@@ -126,6 +127,7 @@ def _tokenised(batch: list[Passage], reader: text.Reader, file: str) -> list[Pas
         return batch
     # An empty line after each passage keeps sentences from running on into the next.
     lines = "".join(" ".join(passage.text.split()) + "\n\n" for passage in bare)
+    reader = for_running_text(reader)
     sentences = reader.parse(text.Piece(Chunk(lines, 1), file, 0, True))
     tokens = {word: (cells[FORM], size) for word, size, cells in sentences.ranges()}
     starts, covered = set(sentences.offsets.tolist()), 0
@@ -141,6 +143,8 @@ def _tokenised(batch: list[Passage], reader: text.Reader, file: str) -> list[Pas
         passage.words.append(Word(form, passage.line, opens_sentence=opens, token=token))
     for passage in bare:
         _locate(passage, file)
+        if reader is ROUGH and passage.is_prose:
+            mark_sentences(passage.words)
     return batch
 
 

@@ -10,7 +10,7 @@ from lrtag.data.corpus import Corpus, Labelled, positions
 from lrtag.data.fields import POS, Field
 from lrtag.data.tagsets import UD_TAGS, UD_TO_PETROV
 from lrtag.errors import DataError, UsageError
-from lrtag.formats import cooc, documents, parallel
+from lrtag.formats import cooc, documents, parallel, verses
 from lrtag.formats.documents import Document
 from lrtag.formats.streams import Source
 from lrtag.model.pipeline import Pipeline
@@ -33,6 +33,8 @@ def encode_files(files: Mapping[str, Source]) -> cooc.Code:
             parallel.require_same_length(*first, source.name, side.lengths)
             yield language, parallel.with_pairs(side, len(first[1]))
 
+    *others, last = files.values()
+    verses.pair(others, last)
     code = cooccurrence.encode(sides())
     for language, words in code.vocabularies.items():
         if not words:

@@ -17,7 +17,7 @@ def _markers(start: Start) -> set[str]:
     markers = _MARKER.findall(start.text[:20_000])
     is_coded = len(markers) > 1 and start.text.lstrip("\n ").startswith("\\")
     is_coded |= len(markers) > len(start.text[:20_000].split("\n")) / 3
-    is_scripture = {"id", "c", "v"} <= {*markers} or bool(_BOOK.match(start.text))
+    is_scripture = {"c", "v"} <= {*markers} or bool(_BOOK.match(start.text))
     is_other = (is_scripture and not {"ref", "tx"} & {*markers}) or "{" in "".join(markers[:5])
     return {*markers} if "_sh" in markers[:1] or (is_coded and not is_other) else set()
 
