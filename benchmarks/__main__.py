@@ -21,7 +21,10 @@ SUITES = {
     "supersenses": "supersenses:accuracy",
     "selection": "workbench:selection",
     "suspects": "workbench:suspects",
-    "tokenizing": "workbench:tokenizing",
+    "segmentation": "segmentation:accuracy",
+    "segmentation-2k": "segmentation:from_little",
+    "segmentation-french": "segmentation:french",
+    "segmentation-speed": "segmentation:speed",
     "commands": "commands:scaling",
 }
 

@@ -1,16 +1,14 @@
-"""Choosing what to annotate, finding mistakes, and tokenising."""
+"""Choosing what to annotate, and finding mistakes."""
 
 import json
 import random
-import re
 from pathlib import Path
 
 from benchmarks import tagging
-from benchmarks.harness import Bench, Table, with_mean, word_rows
+from benchmarks.harness import Bench, Table, with_mean
 
 LANGUAGES = ["gsw", "fra", "wol", "sme"]
 ROUNDS, WORDS = 5, 200
-PARSE = "import conllu, sys; sum(1 for _ in conllu.parse_incr(open(sys.argv[1])))"
 
 
 def sentences(path: Path) -> list[list[list[str]]]:
@@ -75,37 +73,3 @@ def suspects(bench: Bench) -> list[Table]:
         share = len({suspect["line"] - 1 for suspect in found} & set(spoilt)) / len(spoilt)
         table.append([name, f"{100 * share:.1f}%"])
     return [table]
-
-
-def respaced(tokens: str) -> str:
-    """Tokenised French with the spacing of ordinary prose."""
-    text = re.sub(r" (?=[,.)\]…]( |$)|\.\.\.|-[^\W\d])", "", tokens, flags=re.MULTILINE)
-    text = re.sub(r"(?<=[(\[]) |(?<=\w['’]) ", "", text)
-    return re.sub(r'" ([^"\n]*) "', r'"\1"', text)
-
-
-def tokenizing(bench: Bench) -> list[Table]:
-    folder, model = bench.data / "pos" / "fra", tagging.model(bench, "fra", "train")
-    test, lines = bench.plain(folder / "test.conllu.xz"), []
-    for rows in sentences(test):
-        ranges = [row[0].split("-") for row in rows if len(row) == 10 and "-" in row[0]]
-        inside = {str(n) for first, last in ranges for n in range(int(first), int(last) + 1)}
-        lines.append(" ".join(row[1] for row in rows if len(row) == 10 and row[0] not in inside))
-    (bench.work / "prose.txt").write_text(respaced("\n".join(lines) + "\n"))
-    bench.run("lrtag tag --tokenize -m {} prose.txt > pred.conllu", model)
-    score = bench.score("{} pred.conllu", test)
-    rows = [
-        [name, f"{100 * value:.2f}"]
-        for name, value in (
-            ("words", score["segmentation"]["words"]["f1"]),
-            ("tagged words", score["accuracy"]),
-        )
-    ]
-
-    (bench.work / "long.txt").write_text(respaced(bench.plain(folder / "raw.txt.xz").read_text()))
-    ours = bench.best_of(2, "lrtag tokenize long.txt > long.conllu").seconds
-    peer = bench.run("python -c {} long.conllu", PARSE).seconds
-    words = len(word_rows(bench.work / "long.conllu"))
-    header = ["French prose", "`conllu` parsing, s", "`tokenize`, s", "ratio"]
-    times = [f"{words / 1e6:.1f}M words", f"{peer:.1f}", f"{ours:.1f}", f"{peer / ours:.1f}x"]
-    return [[["French test set, `tag --tokenize`", "F1"], *rows], [header, times]]

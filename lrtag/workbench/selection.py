@@ -205,7 +205,7 @@ def select_file(
         if not chosen.any():
             raise DataError("all its words are annotated already. Give more text.", source.name)
         start = count = 0
-        for sentences in documents.stream(again, reader._replace(on_running_text=lambda _: None)):
+        for sentences in documents.stream(again, reader.silent):
             words = slice(start, start + len(sentences.forms))
             start, marked = words.stop, chosen[words]
             numbers = np.unique(run_numbers(sentences.offsets)[marked])
