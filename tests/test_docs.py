@@ -14,8 +14,9 @@ BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name
 )
-def test_the_commands_run(write, page):
+def test_the_commands_run(write, page, model):
     shutil.copytree(ROOT / "examples", "examples")
+    shutil.copy(model, "examples/afrikaans/af.lrtag")  # later pages use what the first one builds
     blocks = BLOCK.findall(page.read_text())
     shell(
         "".join(code if kind == "sh" else f"python <<'END'\n{code}END\n" for kind, code in blocks)
