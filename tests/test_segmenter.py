@@ -174,6 +174,14 @@ def test_recorded_spacing_is_learned_from_the_text_or_from_misc():
         assert shown("kabolu", tokenizer) == "ka bolu"
 
 
+def test_raw_text_shows_which_words_of_a_spreadsheet_are_written_together():
+    nouns = ["bet", "dar", "nur", "sok", "tul", "ram"]
+    gold = " // ".join(f"{a} wa {b} ." for a, b in pairwise(nouns))
+    raw = "".join(f"{a} wa{b}.\n" for a, b in product(nouns, nouns))
+    assert shown("nur wakif.", learned(gold)) == "nur wakif ."
+    assert shown("nur wakif.", learned(gold, [chopped(raw)])) == "nur wa kif ."
+
+
 def invented_chinese(rng, words, sentences):
     return [[*rng.choices(words, k=8), "。"] for _ in range(sentences)]
 

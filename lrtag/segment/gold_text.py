@@ -13,11 +13,10 @@ from lrtag.data.fields import POS
 from lrtag.formats.documents import Document
 from lrtag.segment import characters as ch
 from lrtag.segment.characters import has
-from lrtag.segment.units import Text, Units, after, before, latest
+from lrtag.segment.likely_spacing import is_wordlike, likely_joins
+from lrtag.segment.units import Text, Units, after, before
 
 _MOST_TOKENS = 150_000
-_CLITIC = 3  # characters in a short one
-_ELISION, _HYPHEN = "'", "-"
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class GoldText:
     tags: Ints  # per token, the part of speech of its first word, or -1
 
     @classmethod
-    def of(cls, documents: Sequence[Document], as_recorded: bool = False) -> Self:
+    def of(cls, documents: Sequence[Document], raw: str, as_recorded: bool = False) -> Self:
         """Text whose tokens are all spaced apart is respaced as prose, unless `as_recorded`."""
         forms, words, gaps, ends = list[str](), list[list[str]](), list[str](), list[bool]()
         tags = list[str | None]()
@@ -41,7 +40,7 @@ class GoldText:
             pos = document.annotations.get(POS)
             tags += pos.at(np.array(bounds[:-1])).values() if pos else [None] * tokens.size
             forms += tokens.forms()
-            gaps += _gaps(document, tokens, as_recorded)
+            gaps += _gaps(document, tokens, raw, as_recorded)
             ends += np.append(tokens.is_first()[1:], True).tolist()
         pieces = list(chain.from_iterable(zip(forms, gaps, strict=True)))
         offsets = offsets_of(list(map(len, pieces)))
@@ -64,7 +63,7 @@ def is_all_spaced(document: Document) -> bool:
     return not _recorded_joins(document, document.tokens()[0]).any()
 
 
-def _gaps(document: Document, tokens: Corpus, as_recorded: bool) -> list[str]:
+def _gaps(document: Document, tokens: Corpus, raw: str, as_recorded: bool) -> list[str]:
     """What follows each token: nothing, a space or a line break."""
     units, lasts = Units.of_strings(tokens.forms()), tokens.offsets[1:] - 1
     joined = _recorded_joins(document, tokens)
@@ -73,9 +72,9 @@ def _gaps(document: Document, tokens: Corpus, as_recorded: bool) -> list[str]:
     # Words of a script without spaces may have been spaced apart for annotating.
     is_spaced_apart = inside.any() and joined[inside].mean() < 0.05
     if is_spaced_apart or not (joined.any() or (as_recorded and is_all_spaced(document))):
-        joined = _likely_joins(units, tokens)
+        joined = likely_joins(units, tokens, raw)
     # Between sentences, such scripts are typed both with a space and without.
-    closed = lasts[before(unspaced | before(unspaced))[lasts] & ~_is_wordlike(units)[lasts]]
+    closed = lasts[before(unspaced | before(unspaced))[lasts] & ~is_wordlike(units)[lasts]]
     joined[closed[::2]] = True
     gaps = 1 - joined
     if document.spacing:
@@ -102,65 +101,3 @@ def _recorded_joins(document: Document, tokens: Corpus) -> Bools:
         else:
             joined[start : stop - 1] = found[:-1]
     return joined
-
-
-def _is_wordlike(units: Units) -> Bools:
-    """Whether a letter or digit stands anywhere in the unit."""
-    return np.logical_or.reduceat(has(units.text.flags, ch.WORDLIKE), units.starts)
-
-
-def _likely_joins(units: Units, tokens: Corpus) -> Bools:
-    """Which tokens touch the next, by the habits of punctuation and by what the forms show."""
-    flags, is_first, is_word = units.flags, tokens.is_first(), _is_wordlike(units)
-    last_flags = units.text.flags[units.stops - 1]
-    is_last = np.append(is_first[1:], True)
-    quotes = ~is_word & has(flags, ch.QUOTE | ch.APOSTROPHE)
-    seen = np.cumsum(quotes)
-    is_odd = (seen - (seen - quotes)[latest(is_first)]) % 2 == 1
-    opens = np.where(quotes, is_odd & ~is_last, ~is_word & has(flags, ch.OPENER))
-    closes = has(flags, ch.TERMINAL | ch.CONTINUER | ch.CLOSER | ch.TSHEG) | (
-        units.firsts == ord("%")
-    )
-    closes = ~is_word & ~opens & (closes | quotes | is_last)
-    joined = opens | after(closes)
-
-    unspaced = has(flags, ch.UNSPACED) & ~has(flags, ch.LETTER)  # Tibetan goes by its tshegs
-    joined |= unspaced | after(unspaced) | has(last_flags, ch.TSHEG)
-    if unspaced.sum() > is_word.sum() / 2:
-        joined |= ~is_word | after(~is_word)
-
-    for mark in (_ELISION, _HYPHEN):
-        joined |= _clitic_joins(units, mark, is_word, is_first)
-    return joined & ~is_last
-
-
-def _clitic_joins(units: Units, mark: str, is_word: Bools, is_first: Bools) -> Bools:
-    """The joins at forms such as l' and -il, unless the mark is a letter in this language."""
-    is_mark, is_letter = units.text.folded == ord(mark), has(units.text.flags, ch.LETTERS)
-    inner = (is_mark & before(is_letter) & after(is_letter)).sum()
-    between_words = is_word & after(is_word & ~is_first)
-    trails, leads = (is_word & (edge == ord(mark)) for edge in (units.lasts, units.firsts))
-    joined, is_short = np.zeros(len(units), bool), units.lengths <= _CLITIC
-    if _leans(trails, between_words, is_word):
-        if trails.sum() > 3 * inner:
-            # Long words that end in the mark are taught both ways, for it may yet be a letter.
-            is_sure = is_short[trails].mean() > 0.5
-            joined |= trails & (is_short | is_sure | (np.cumsum(trails) % 2 == 0))
-        elif trails.sum() >= inner:
-            joined |= trails & is_short
-    if _leans(leads, before(between_words), is_word):
-        joined |= after(leads)
-        if mark == _ELISION:  # where 's leans on the word before it, so does n't
-            joined |= after((units.lengths == 3) & is_mark[units.starts + 1])
-    joined &= between_words
-    alone = is_mark[units.starts] & (units.lengths == 1) & before(is_word) & after(is_word)
-    if mark == _HYPHEN and alone.sum() > 3 * inner + 2:
-        joined |= alone | after(alone)
-    return joined
-
-
-def _leans(chosen: Bools, has_neighbour: Bools, is_word: Bools) -> bool:
-    """Whether the chosen words are clitics: far more than other words, they need a neighbour."""
-    if not chosen.any():
-        return False
-    return bool((~has_neighbour[chosen]).mean() <= (~has_neighbour[is_word]).mean() / 4)

@@ -67,8 +67,9 @@ class Segmenter:
     @classmethod
     def learn(cls, documents: Sequence[Document], raw: str) -> Self:
         """From annotated files and a sample of unannotated text."""
-        gold = GoldText.of(documents)
-        tokens, raw = gold.tokens, raw[:_RAW_CHARACTERS]
+        raw = raw[:_RAW_CHARACTERS]
+        gold = GoldText.of(documents, raw)
+        tokens = gold.tokens
         model = cls(
             *_cuts_among_letters(tokens),
             spaceless=Spaceless.learn(tokens),
@@ -88,7 +89,7 @@ class Segmenter:
 
         texts = [gold]
         if any(map(is_all_spaced, documents)):
-            texts.append(GoldText.of(documents, as_recorded=True))
+            texts.append(GoldText.of(documents, raw, as_recorded=True))
         # The lines of plain text may be verses or paragraphs, so they say nothing of sentences.
         is_plain = all(document.from_text for document in documents)
         return replace(

@@ -17,6 +17,7 @@ from lrtag.segment.units import Units, before, latest
 
 _PRIOR = 3.0  # the log odds that the prior starts with
 _ENOUGH = -0.5  # log odds; where ends are seldom sure, even odds would find too few
+_SPARSE = 50  # tokens to a final mark, beyond which a line is not punctuated
 _UNMARKED = 0.02  # the share of sentences without a final mark from which such ends are looked for
 
 
@@ -81,7 +82,8 @@ class SentenceEnds:
         gaps = _Gaps(tokens, self.own_stops)
         doubtful, ends = self.doubtful[gaps.kinds] > 0, gaps.prior | tokens.ends_line
         if not self.is_punctuated:  # then it says nothing of lines that are
-            doubtful &= np.bincount(tokens.line_numbers, gaps.prior)[tokens.line_numbers] == 0
+            lines = tokens.line_numbers
+            doubtful &= (_SPARSE * np.bincount(lines, gaps.prior) < np.bincount(lines))[lines]
         places = np.flatnonzero(doubtful & ~tokens.ends_line)
         if len(places):
             scores = self.weights.scores(gaps.features(places, self.small, self.classes))
