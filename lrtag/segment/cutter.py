@@ -18,7 +18,7 @@ _PRIOR = 1.0  # the log odds that the prior starts with
 _FOLDS = 10
 _LONGEST = 12  # atoms in a word that is scored as a whole
 _LONGEST_RUN, _LONGEST_LEARNED_RUN = 128, 24
-_BATCH, _LEARNED_BATCH = 50_000, 3000  # atoms
+_BATCH, _LEARNED_BATCH = 30_000, 3000  # atoms
 
 Grades = Callable[[Array, Ints], Ints]  # from strings' keys and their last atoms
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import chain, pairwise
 
 import numpy as np
 
@@ -17,9 +16,7 @@ from lrtag.segment.units import Units
 def sentences_of(tokens: Units, ends: Bools, piece: text.Piece, paragraphs: bool) -> Sentences:
     """With the spacing in MISC and, if asked, `# newpar` after each empty line."""
     forms, offsets = tokens.strings(), np.append(0, np.flatnonzero(ends) + 1)
-    shown = pick(["", " "], (tokens.spaced & ~ends).astype(int))
-    spaced = list(chain.from_iterable(zip(forms, shown, strict=True)))
-    texts = ["".join(spaced[start:stop]) for start, stop in pairwise((2 * offsets).tolist())]
+    texts = tokens.lines(np.where(ends, ord("\n"), ord(" ") * tokens.spaced))
 
     breaks = np.flatnonzero(has(tokens.text.flags, ch.LINE_END))
     lines = piece.chunk.line + np.searchsorted(breaks, tokens.starts)

@@ -47,17 +47,20 @@ class Table:
         return len(self.keys)
 
     @cached_property
-    def _may_hold(self) -> Bools:
-        """A filter that spares most absent keys the search."""
-        marks = np.zeros(1 << min(len(self).bit_length() + 5, 22), bool)
-        marks[slots_of(self.keys) & (len(marks) - 1)] = True
-        return marks
+    def _index(self) -> Ints:
+        """By hash: 0 if no key has it, else 1 more than the place of one that does."""
+        index = np.zeros(1 << min(len(self).bit_length() + 4, 22), np.int32)
+        index[slots_of(self.keys) & (len(index) - 1)] = np.arange(1, len(self) + 1)
+        return index
 
     def __getitem__(self, keys: Array) -> Ints:
-        values = np.zeros(len(keys), self.values.dtype)
-        likely = np.flatnonzero(self._may_hold.take(slots_of(keys) & (len(self._may_hold) - 1)))
-        places = lookup(self.keys, keys[likely])
-        values[likely[places >= 0]] = self.values[places[places >= 0]]
+        hints = self._index.take(slots_of(keys) & (len(self._index) - 1))
+        likely = np.flatnonzero(hints)
+        places, keys = hints[likely] - 1, keys[likely]
+        others = np.flatnonzero(self.keys.take(places) != keys)
+        places[others] = lookup(self.keys, keys[others])
+        values = np.zeros(len(hints), self.values.dtype)
+        values[likely] = self.values.take(places) * (places >= 0)
         return values
 
 

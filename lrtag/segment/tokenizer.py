@@ -141,7 +141,7 @@ class Tokenizer:
         ):
             raise DataError(
                 f"this text seems to lack spaces between its words, as in {quoted(long[0])}, and "
-                f"the model was trained on text that has them. {_REMEDY}",
+                f"the model has not learned to do without them. {_REMEDY}",
                 sentences.file,
                 int(sentences.lines[sentences.forms.index(long[0])]),
             )

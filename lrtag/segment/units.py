@@ -112,8 +112,15 @@ class Units:
         return Units(self.text, self.starts[before(~cuts) == 0], self.stops[cuts])
 
     def strings(self) -> list[str]:
-        bounds = map(slice, self.starts.tolist(), self.stops.tolist())
-        return list(map(self.text.string.__getitem__, bounds))
+        return self.lines(np.full(len(self), ord("\n")))
+
+    def lines(self, separators: Ints) -> list[str]:
+        """The units written out, each followed by the character with this code unless it is 0."""
+        is_followed = separators > 0
+        lengths = self.lengths + is_followed
+        codes = self.text.codes.take(spans(self.starts, lengths), mode="clip")
+        codes[np.cumsum(lengths)[is_followed] - 1] = separators[is_followed]
+        return codes.tobytes().decode("utf-32-le").split("\n")[:-1]
 
     @cached_property
     def lengths(self) -> Ints:
