@@ -135,6 +135,7 @@ def test_a_doubtful_tier_is_for_the_user_to_choose(write):
     path = write("a.eaf", eaf(one, two))
     assert "'qaa' ('kuri'), 'eng' ('dog'). Choose with --read" in refused("convert", path)
     assert shown(path, "--read", "text=q*") == "kuri/_"
+    assert shown(labelled(path, read={"text": "qaa"})) == "kuri/VERB"
     assert "There are: 'qaa', 'eng'" in refused("convert", path, "--read", "text=tx")
     assert shown(write("b.eaf", eaf(one, two.replace('"eng"', '"Translation"')))) == "kuri/_"
 

@@ -97,6 +97,10 @@ def test_running_text_gains_tokens_around_its_markup(write, before, after):
     assert forms(result) == forms(path)
 
 
+def test_another_attribute_may_hold_the_part_of_speech(write):
+    assert shown(write("a.xml", tei('<p><w ana="#n">kuri</w></p>')), "--read=pos=ana") == "kuri/n"
+
+
 def test_notes_are_read_apart_or_skipped(write):
     path = write("a.xml", tei("<p>oni <note>see above</note>sulo<del>x</del></p>"))
     assert forms(path) == "oni sulo | see above"

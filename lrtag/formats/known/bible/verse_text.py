@@ -101,7 +101,11 @@ def _trees(source: Source) -> Iterator[tuple[Any, int]]:
     line = 1
     for book in re.split(r"(?m)^(?=\\id\s)", "".join(chunk.text for chunk in source.chunks())):
         try:
-            root = USX.fromUsfm(io.StringIO(book)).getroot() if book.strip() else None
+            root = (
+                USX.fromUsfm(io.StringIO(book.replace("\u00a0", " "))).getroot()
+                if book.strip()
+                else None
+            )
         except Exception as error:  # the parser has no error class of its own
             message = "the book that starts here cannot be parsed. Check its markers in Paratext."
             raise DataError(message, source.name, line) from error

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from lrtag.errors import quoted
 from lrtag.formats.known.elan.roles import Roles, role_of
 from lrtag.formats.known.elan.tiers import Annotation, Tier, read_tiers
 from lrtag.formats.native.markup import XmlEditor
@@ -17,6 +18,7 @@ from lrtag.formats.native.passages import (
     take_spacing,
 )
 from lrtag.formats.streams import Source
+from lrtag.runtime.progress import log
 
 _KEYS = {"pos": OWN_POS, "gloss": WORD_GLOSS} | {k: k for k in ("upos", "xpos", "feats", "lemma")}
 
@@ -75,6 +77,14 @@ class ElanReader:
     def _roles(self) -> Roles:
         return Roles(self.tiers, self.source)
 
+    @cached_property
+    def _utterances(self) -> list[Tier]:
+        chosen = self._roles.utterances()
+        if chosen and len(chosen) < len(self.tiers):
+            names = ", ".join(quoted(tier.name) for tier in chosen)
+            log.info("%s: the utterances are taken from %s.", self.source.name, names)
+        return chosen
+
     def facts(self) -> dict[str, Any]:
         def summary(tier: Tier) -> str:
             parts = [
@@ -88,7 +98,7 @@ class ElanReader:
         return {"tier": {tier.name: summary(tier) for tier in self.tiers}}
 
     def passages(self) -> Iterator[Passage]:
-        for text in self._roles.utterances():
+        for text in self._utterances:
             ours = [t for t in text.children if t.is_ours and t.subdivides]
             word_tiers = [
                 _WordTier(t, self._roles) for t in [self._roles.words_under(text), *ours] if t

@@ -151,9 +151,19 @@ class Roles:
             return chosen
         if words := self._chosen.get("words"):
             return list(dict.fromkeys(tier.parent or tier for tier in words))
-        worded = [tier for tier in self._tiers if self.words_under(tier)]
+        worded = [
+            tier
+            for tier in self._tiers
+            if role_of(tier) not in ("translation", "gloss", "other")
+            and (self.words_under(tier) or any(t.is_ours and t.subdivides for t in tier.children))
+        ]
         worded = [tier for tier in worded if not any(t in worded for t in list(tier.line())[1:])]
         prose = [t for t in self._tiers if role_of(t) in ("", "text") and _is_prose(t)]
+        for one, other in combinations(worded, 2):
+            if one.speaker == other.speaker and (
+                one.speaker or one.parent is other.parent is not None
+            ):
+                raise self._refusal("text", worded)
         if worded:
             roots = {list(tier.line())[-1] for tier in worded}
             others = [tier for tier in prose if list(tier.line())[-1] not in roots]

@@ -16,5 +16,8 @@ FORMAT = document_format(
     [".tei", ".xml"],
     lambda start: start.root in ("TEI", "TEI.2", "teiCorpus", "teiCorpus.2"),
     _opened,
-    choices={"skip": "Elements whose text is to be left out, such as note,stage,head."},
+    choices={
+        "pos": "The attribute with the part of speech, such as ana or type.",
+        "skip": "Elements whose text is to be left out, such as note,stage,head.",
+    },
 )

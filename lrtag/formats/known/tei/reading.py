@@ -11,7 +11,7 @@ from lrtag.formats.known.tei import elements
 from lrtag.formats.known.tei.attributes import read_labels
 from lrtag.formats.known.tei.flows import Flow, Flows
 from lrtag.formats.native.markup import Node, Xml
-from lrtag.formats.native.passages import Passage, Word, is_punctuation, mark_sentences
+from lrtag.formats.native.passages import OWN_POS, Passage, Word, is_punctuation, mark_sentences
 from lrtag.formats.streams import Source
 
 _LOOSE = 5000  # tokens that stand directly in a division are read so many at a time
@@ -44,6 +44,12 @@ class TeiReader:
     def _has_tokens(self) -> bool:
         return any(map(elements.has_tokens, self._units()))
 
+    def _take_chosen_attribute(self, words: list[Word]) -> None:
+        attribute = self.source.choice("pos")
+        for word in words if attribute else ():
+            if word.place and (label := word.place.get(attribute).strip().removeprefix("#")):
+                word.labels[OWN_POS] = label
+
     def facts(self) -> dict[str, Any]:
         counts, waiting = Counter[str](), list[Node]()
         for unit in self._units():
@@ -68,6 +74,7 @@ class TeiReader:
                         who = next(filter(None, (node.get("who") for node in around)), "")
                         passage.notes = opening | passage.notes | {"speaker": who.replace("#", "")}
                         text = whole
+                        self._take_chosen_attribute(passage.words)
                         yield passage
 
 

@@ -9,8 +9,8 @@ from lrtag.data.corpus import nfc
 
 Measure = Callable[[str], int]  # how many columns a text takes
 
-# Not `\S`, which would part a word at a no-break space or at a byte of a damaged character.
-_ITEM = re.compile(r"[^ \t\r\n]+")
+INNER_SPACE = "\u202f"  # holds a label of two words together where there are no columns
+_ITEM = re.compile(rf"[\S{INNER_SPACE}]+")
 
 
 def _bytes(text: str) -> int:

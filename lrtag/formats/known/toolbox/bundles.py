@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from lrtag.formats.known.toolbox.alignment import (
+    INNER_SPACE,
     Item,
     Measure,
     by_column,
@@ -25,7 +26,6 @@ from lrtag.formats.native.passages import (
 )
 
 _OPENERS, _CLOSERS = '"«»“„([¿¡', '.,;:!?…"«»“”)]।።،؟。，'
-_NO_BREAK_SPACE = "\u00a0"
 
 
 class Markers(NamedTuple):
@@ -131,7 +131,7 @@ class Row:
         }
         if self.counted and self._is_unpadded:
             return {
-                marker: " ".join(label.replace(" ", _NO_BREAK_SPACE) or "_" for label in labels)
+                marker: " ".join(label.replace(" ", INNER_SPACE) or "_" for label in labels)
                 for marker, labels in table.items()
             }
         starts, widenings, shift = [item.start for item in self.items], [], 0
