@@ -19,6 +19,8 @@ SUITES = {
     "transfer": "transfer:accuracy",
     "transfer-speed": "transfer:speed",
     "supersenses": "supersenses:accuracy",
+    "glossing": "glossing:accuracy",
+    "glossing-dev": "glossing:on_dev",
     "selection": "workbench:selection",
     "suspects": "workbench:suspects",
     "segmentation": "segmentation:accuracy",

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any
 
 import conllu
@@ -11,8 +11,8 @@ from conllu.serializer import serialize_field
 
 from lrtag.data.arrays import pick
 from lrtag.data.corpus import Annotation, Corpus
-from lrtag.data.fields import POS, Field
-from lrtag.data.sentences import FEATS, MISC
+from lrtag.data.fields import GLOSS, MORPHS, NOTHING, POS, TRANSLATION, Field
+from lrtag.data.sentences import FEATS, MISC, Sentences
 from lrtag.errors import UsageError
 from lrtag.formats import conllu as conllu_format
 from lrtag.formats import model_file, opening, streams
@@ -22,7 +22,7 @@ from lrtag.model.tagger import Guesses, Head, Tagger, run_heads
 from lrtag.runtime.run import Run
 from lrtag.runtime.threads import granted
 from lrtag.segment.offsets import word_offsets
-from lrtag.tagging.loading import read_stored, restore
+from lrtag.tagging.loading import read_stored, restore, stored_tagger
 from lrtag.tagging.steps import steps_for
 from lrtag.tagging.streaming import Tagging, reader_for
 from lrtag.workbench.building import BuildOptions, Resources, build_files
@@ -41,7 +41,16 @@ class Model:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A model travels to a worker process as the bytes of its file."""
-        return _from_bytes, (model_file.dumps(self._stored), self._lang, self._threads)
+        return Model.from_bytes, (self.to_bytes(), self._lang, self._threads)
+
+    def to_bytes(self) -> bytes:
+        """The bytes of the model's file."""
+        return model_file.dumps(self._stored)
+
+    @staticmethod
+    def from_bytes(data: bytes, lang: str | None = None, threads: int | None = None) -> "Model":
+        """The same as `load`, from the bytes of a model's file."""
+        return Model(stored_tagger(data, "the model"), "the model", lang, threads)
 
     @property
     def fields(self) -> list[str]:
@@ -55,13 +64,13 @@ class Model:
 
     @property
     def labels(self) -> list[str]:
-        """The labels of the first field. Lemmas have no such list."""
+        """The labels of the first field. Lemmas and glosses have no such list."""
         head = self._pipeline.head(self._pipeline.fields[0])
         return list(head.labels) if isinstance(head, Tagger) else []
 
     def save(self, path: StrPath) -> None:
         with streams.output(path) as stream:
-            stream.write(model_file.dumps(self._stored))
+            stream.write(self.to_bytes())
 
     def tag(self, words: Sequence[str], field: str | None = None) -> list[str]:
         """The labels of one sentence's words, in the first field unless another is named.
@@ -74,15 +83,18 @@ class Model:
         self, sentences: Iterable[Sequence[str]], field: str | None = None
     ) -> list[list[str]]:
         """The same as `tag`, for many lists of words."""
-        given, wanted = list(sentences), Field.named(field or self.field)
+        given, own = list(sentences), {field.name: field for field in self._pipeline.fields}
+        wanted = own.get(field or self.field) or Field.named(field or "")
         if any(isinstance(sentence, str) for sentence in given):
             raise UsageError("A sentence is a list of words, not a string: try tag_text.")
-        if wanted not in self._pipeline.fields:
+        if wanted.name == MORPHS.name and GLOSS in self._pipeline.fields:
+            wanted = MORPHS
+        elif wanted not in self._pipeline.fields:
             raise UsageError(f"This model tags {', '.join(self.fields)}, and not {wanted.name}.")
         corpus, heads = Corpus.of_sentences(given), [step.head for step in self._tagging.steps]
         heads = heads[: [head.field for head in heads].index(wanted) + 1]
         found = self._guesses(heads, corpus)[wanted].annotation
-        labels = pick(found.labels, found.tags)
+        labels = pick([*found.labels, NOTHING], found.tags)
         return [labels[start:stop] for start, stop in pairwise(corpus.offsets.tolist())]
 
     def tag_token_lists(self, sentences: Iterable[conllu.TokenList]) -> list[conllu.TokenList]:
@@ -97,10 +109,12 @@ class Model:
         if POS not in self._pipeline.fields:
             tags = [None if token.get(POS.name) == "_" else token.get(POS.name) for token in tokens]
             corpus = corpus.with_tags(POS.name, Annotation.of_values(tags))
+        if GLOSS in self._pipeline.fields:
+            corpus = _with_interlinear(corpus, copies, tokens)
         guesses = self._guesses([step.head for step in steps], corpus)
         for field in self._tagging.fields:
             found = guesses[field].annotation
-            for token, label in zip(tokens, pick(found.labels, found.tags), strict=True):
+            for token, label in zip(tokens, found.values(), strict=True):
                 _set_label(token, field, label)
         return copies
 
@@ -110,16 +124,25 @@ class Model:
         With `offsets`, each word's `misc` has the integers `start_char` and `end_char`, so that
         `text[start_char:end_char]` is the word as it was typed.
         """
-        reader = reader_for(self._pipeline, True)
-        lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\0", " ")
-        pieces = reader.pieces([Chunk(lines.removesuffix("\n") + "\n", 1)], "the text")
-        batches = [self._tagging.apply(reader.parse(piece)) for piece in pieces]
+        batches = list(map(self._tagging.apply, self._tokenised(text)))
         sentences = list(conllu.parse("".join(map(conllu_format.render, batches))))
         if offsets:
             words = (word for words in sentences for word in words if isinstance(word["id"], int))
             for word, (start, end) in zip(words, word_offsets(text, batches), strict=True):
                 word["misc"] = {**(word["misc"] or {}), "start_char": start, "end_char": end}
         return sentences
+
+    def sentence_starts(self, text: str) -> list[int]:
+        """Where in running text each sentence begins, for callers that have their own words."""
+        batches = self._tokenised(text)
+        opens = (opens for s in batches for opens in Corpus.of_forms(s.forms, s.offsets).is_first())
+        return [start for start, _ in compress(word_offsets(text, batches), opens)]
+
+    def _tokenised(self, text: str) -> list[Sentences]:
+        reader = reader_for(self._pipeline, True)
+        lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\0", " ")
+        pieces = reader.pieces([Chunk(lines.removesuffix("\n") + "\n", 1)], "the text")
+        return list(map(reader.parse, pieces))
 
     def _guesses(self, heads: Sequence[Head], corpus: Corpus) -> dict[Field, Guesses]:
         given = corpus.tags.get(POS.name)
@@ -131,14 +154,22 @@ class Model:
         return run_heads(heads, corpus, self._threads)
 
 
-def _from_bytes(data: bytes, lang: str | None, threads: int) -> Model:
-    return Model(model_file.loads(data, "the model"), "the model", lang, threads)
+def _with_interlinear(
+    corpus: Corpus, sentences: Sequence[conllu.TokenList], words: Sequence[conllu.Token]
+) -> Corpus:
+    """With the morphs and the translations that are given, which a glosser takes into account."""
+    misc = [serialize_field(word.get("misc") or None) for word in words]
+    comments = ["".join(f"# {k} = {v or ''}\n" for k, v in s.metadata.items()) for s in sentences]
+    given = Sentences("", [*[[]] * MISC, misc], corpus.offsets, comments, corpus.ids)
+    for field in (MORPHS, TRANSLATION):
+        corpus = corpus.with_tags(field.name, Annotation.of_values(field.read(given)))
+    return corpus
 
 
-def _set_label(token: conllu.Token, field: Field, label: str) -> None:
+def _set_label(token: conllu.Token, field: Field, label: str | None) -> None:
     if field.column != MISC:
-        token[field.name] = parse_dict_value(label) if field.column == FEATS else label
-    if field.has_catch_all:
+        token[field.name] = parse_dict_value(label or NOTHING) if field.column == FEATS else label
+    if field.column in (FEATS, MISC):
         misc = field.misc_with(serialize_field(token.get("misc") or None), label)
         token["misc"] = parse_dict_value(misc)
 

@@ -51,7 +51,7 @@ def command(
         Option(
             "--field",
             metavar="FIELD",
-            help="upos (the default), xpos, feats, lemma, a MISC key, or all. Repeatable.",
+            help="upos (the default), xpos, feats, lemma, gloss, a MISC key, or all. Repeatable.",
         ),
     ] = None,
     skip_long: SkipLong = False,

@@ -50,7 +50,7 @@ def command(
         Option(
             "--field",
             metavar="FIELD",
-            help="upos, xpos, feats, lemma or a MISC key; all gives the CoNLL 2018 table.",
+            help="upos, xpos, feats, lemma, gloss or a MISC key; all gives the CoNLL 2018 table.",
         ),
     ] = "upos",
     as_json: Json = False,
@@ -140,6 +140,9 @@ def _tables(score: "Score") -> list["Table"]:
     totals = [_total(f"{'F1' if score.segmentation else 'accuracy'} ({score.field})", score)]
     if score.ufeats is not None:
         totals.append(["UFeats (universal features)", percent(score.ufeats), str(score.words), ""])
+    if score.morpheme_accuracy is not None:
+        name = f"morpheme accuracy ({score.morphemes} morphemes)"
+        totals.append([name, percent(score.morpheme_accuracy), str(score.words), ""])
     shares = {
         "known words": score.known,
         "unknown words": score.unknown,
@@ -152,7 +155,8 @@ def _tables(score: "Score") -> list["Table"]:
         measures = {"precision": score.precision, "recall": score.recall, "F1": score.f1}
         totals += [[f"{k} without the catch-all", percent(v), "", ""] for k, v in measures.items()]
     tables = [Table(["score", "percent", "words", "95% interval"], totals)]
-    for title, scores in (("segmentation", score.segmentation), ("label", score.labels)):
+    groups = {"segmentation": score.segmentation, "morphemes": score.classes, "label": score.labels}
+    for title, scores in groups.items():
         rows = [
             [name, *map(percent, (row.precision, row.recall, row.f1)), str(row.gold)]
             for name, row in (scores or {}).items()

@@ -17,7 +17,7 @@ from typing import Self
 
 import numpy as np
 
-from lrtag.data.arrays import Floats, Memo, pick, remembered
+from lrtag.data.arrays import Floats, Memo, pick, remembered, run_numbers
 from lrtag.data.corpus import nfc
 from lrtag.data.sentences import COLUMN_NAMES, FEATS, LEMMA, MISC, UPOS, XPOS, Sentences
 from lrtag.data.tagsets import LEXICOGRAPHER_FILES, UD_TAGS
@@ -28,6 +28,9 @@ _COLUMNS = {"upos": UPOS, "xpos": XPOS, "feats": FEATS, "lemma": LEMMA}
 _PROPER_CASE = {label.lower(): label for label in (*UD_TAGS, *LEXICOGRAPHER_FILES)}
 _UNKNOWN_KEY = "Unknown"
 UNCHECKED_KEY = "Unchecked"
+_TRANSLATION = re.compile(
+    r"^#\s*(?:translation[\w-]*|text[_\[][a-z]{2,3}\]?)\s*=(.*)", re.MULTILINE | re.IGNORECASE
+)
 _PROBABILITIES = [*(f"{thousandths / 1000:.3f}" for thousandths in range(1001)), None]
 
 
@@ -91,8 +94,13 @@ def _marked_unknown(misc: str) -> list[str]:
 @remembered
 def is_unchecked(misc: str, name: str) -> bool:
     """Whether a word's MISC says that its label in the named field is a guess."""
-    marks = {mark.strip() for mark in (misc_value(misc, UNCHECKED_KEY) or "").lower().split(",")}
-    return "yes" in marks or name.lower() in marks
+    marks = {_folded(mark.strip()) for mark in (misc_value(misc, UNCHECKED_KEY) or "").split(",")}
+    return "yes" in marks or _folded(name) in marks
+
+
+def _folded(name: str) -> str:
+    """Capitals do not count in the name of a field, except that `Gloss` is not `gloss`."""
+    return name if name == "Gloss" else name.lower()
 
 
 @remembered
@@ -112,7 +120,9 @@ class Field:
     reads_guesses: bool = field(default=False, compare=False)
 
     @classmethod
-    def named(cls, name: str) -> Self:
+    def named(cls, name: str) -> "Field":
+        if name == GLOSS.name:  # with a capital, it is the key for the gloss of a whole word
+            return GLOSS
         if name.lower() in _COLUMNS:
             return cls(name.lower())
         if name.upper() in (*COLUMN_NAMES, "UNKNOWN", "UNCHECKED", "ALL") or not re.fullmatch(
@@ -120,13 +130,18 @@ class Field:
         ):
             raise UsageError(
                 f"{quoted(name)} cannot be tagged. "
-                "A field is upos, xpos, feats, lemma or a MISC key such as Supersense."
+                "A field is upos, xpos, feats, lemma, gloss or a MISC key such as Supersense."
             )
         return cls("Supersense" if name.lower() == "supersense" else name)
 
     @property
     def column(self) -> int:
         return _COLUMNS.get(self.name, MISC)
+
+    @property
+    def key(self) -> str:
+        """What it is called in MISC and above a table's column."""
+        return self.name
 
     @property
     def has_catch_all(self) -> bool:
@@ -145,7 +160,7 @@ class Field:
     def confidence_key(self) -> str:
         if self.column == UPOS:
             return "Confidence"
-        return f"{self.name[0].upper()}{self.name[1:]}Confidence"
+        return f"{self.key[0].upper()}{self.key[1:]}Confidence"
 
     def read(self, sentences: Sentences) -> list[str | None]:
         """Each word's label, or None where it has none or only an unchecked guess."""
@@ -177,9 +192,12 @@ class Field:
         """A word's MISC once it has this label."""
         if self.column == MISC:
             misc = with_misc_value(misc, self.name, None if label == NOTHING else label)
+        return self._with_mark(misc, is_unknown=label is None)
+
+    def _with_mark(self, misc: str, is_unknown: bool) -> str:
         marked = _marked_unknown(misc)
         names = [name for name in marked if name.lower() != self.name.lower()]
-        if label is None:
+        if is_unknown:
             names.append(self.name)
         if names == marked:
             return misc
@@ -208,6 +226,47 @@ class Field:
         return label or NOTHING
 
 
+@dataclass(frozen=True)
+class Interlinear(Field):
+    """A line of an interlinear text. A word without its key in MISC is simply not annotated."""
+
+    misc_key: str = ""
+
+    @property
+    def key(self) -> str:
+        return self.misc_key
+
+    @property
+    def has_catch_all(self) -> bool:
+        return False
+
+    @property
+    def is_open(self) -> bool:
+        return True
+
+    def _read_all(self, sentences: Sentences) -> list[str | None]:
+        labels = Memo[str, str | None](lambda misc: self._label(misc_value(misc, self.key) or ""))
+        return list(map(labels.__getitem__, sentences.columns[MISC]))
+
+    def write(self, sentences: Sentences, labels: Sequence[str | None]) -> Sentences:
+        cells = map(cache(self.misc_with), sentences.columns[MISC], labels)
+        return sentences.with_column(MISC, list(cells))
+
+    def misc_with(self, misc: str, label: str | None) -> str:
+        if label is not None:  # this takes away any `Unknown=` that asked for the label
+            misc = self._with_mark(misc, is_unknown=False)
+        return with_misc_value(misc, self.key, label)
+
+
+class FreeTranslation(Interlinear):
+    """Each word's label is the translation of its sentence, from the comments. It is only read."""
+
+    def read(self, sentences: Sentences) -> list[str | None]:
+        found = (_TRANSLATION.findall(comments) for comments in sentences.comments)
+        texts = [nfc(" ".join(own).strip()) or None for own in found]
+        return pick(texts, run_numbers(sentences.offsets))
+
+
 @cache
 def _label_reader(field: Field) -> Callable[[str, str], str | None]:
     """One memory for each field, which outlasts a batch."""
@@ -216,4 +275,6 @@ def _label_reader(field: Field) -> Callable[[str, str], str | None]:
 
 POS, SUPERSENSE = Field("upos"), Field("Supersense")
 XPOS_FIELD, FEATS_FIELD, LEMMA_FIELD = Field("xpos"), Field("feats"), Field("lemma")
-WORD_COLUMNS = (POS, XPOS_FIELD, FEATS_FIELD, LEMMA_FIELD)  # what `--field all` can learn
+WORD_COLUMNS = (POS, XPOS_FIELD, FEATS_FIELD, LEMMA_FIELD)  # `--field all`, with GLOSS
+MORPHS, GLOSS = Interlinear("MSeg", misc_key="MSeg"), Interlinear("gloss", misc_key="MGloss")
+TRANSLATION = FreeTranslation("# translation")

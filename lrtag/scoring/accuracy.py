@@ -6,9 +6,10 @@ import numpy as np
 
 from lrtag.data.arrays import Bools, Floats
 from lrtag.data.corpus import Corpus, Vocabulary, positions
-from lrtag.data.fields import FEATS_FIELD, NOTHING
+from lrtag.data.fields import FEATS_FIELD, GLOSS, NOTHING
 from lrtag.scoring.comparison import Comparison
 from lrtag.scoring.conll2018 import universal_features
+from lrtag.scoring.morphemes import count_morphemes
 
 _RESAMPLES = 1000
 _SHUFFLES = 10_000
@@ -60,6 +61,11 @@ class Score:
     f1: float | None = None
     catch_all: Share | None = None
     ufeats: float | None = None  # as `accuracy`, but by the universal features alone
+    # For glosses, where `accuracy` is that of whole words:
+    morpheme_accuracy: float | None = None
+    morphemes: int | None = None
+    sentence_means: dict[str, float] | None = None  # of the two accuracies
+    classes: dict[str, LabelScore] | None = None  # stems and grams
 
 
 @dataclass(frozen=True)
@@ -99,7 +105,23 @@ def score(comparison: Comparison, train: Corpus | None = None, seed: int = 0) ->
         result = replace(result, catch_all=_share(right[~is_class[wanted]]))
     if comparison.field == FEATS_FIELD:
         result = replace(result, ufeats=_ufeats(comparison))
-    return result
+    return _with_morphemes(result, comparison) if comparison.field == GLOSS else result
+
+
+def _with_morphemes(result: Score, comparison: Comparison) -> Score:
+    right, sizes, classes = count_morphemes(comparison)
+    scored = sizes > 0
+    means = {
+        "accuracy": comparison.correct_by_sentence()[scored] / comparison.sizes[scored],
+        "morpheme_accuracy": right[scored] / sizes[scored],
+    }
+    return replace(
+        result,
+        morpheme_accuracy=float(right.sum() / sizes.sum()),
+        morphemes=int(sizes.sum()),
+        sentence_means={name: float(shares.mean()) for name, shares in means.items()},
+        classes={name: LabelScore.of(*counts) for name, counts in classes.items()},
+    )
 
 
 def _bootstrap(correct: Floats, words: Floats, seed: int) -> tuple[float, float]:

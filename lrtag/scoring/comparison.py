@@ -7,11 +7,12 @@ import numpy as np
 
 from lrtag.data.arrays import Bools, Floats, Ints, run_sums
 from lrtag.data.corpus import Corpus, positions
-from lrtag.data.fields import NOTHING, SUPERSENSE, Field, sorted_features, tidy_label
+from lrtag.data.fields import GLOSS, NOTHING, SUPERSENSE, Field, sorted_features, tidy_label
 from lrtag.data.sentences import FEATS, UPOS
 from lrtag.errors import DataError
 from lrtag.formats.documents import Document, load
 from lrtag.formats.streams import Source
+from lrtag.model.glosses.analyses import UNKNOWN_GLOSS
 from lrtag.scoring.matching import Matching, match
 
 UNTAGGED = "(none)"
@@ -68,6 +69,8 @@ class Comparison:
             guess = guess.renamed(
                 lambda x: x if x in truth.labels else spellings.get(tidy_label(x), x)
             )
+        if field == GLOSS:  # a gloss with a gap is no answer to compare with
+            truth = truth.renamed(lambda gloss: None if UNKNOWN_GLOSS in gloss else gloss)
         labels = [*sorted({*truth.labels, *guess.labels}), UNTAGGED]
         theirs = np.append(guess.tags_in(labels), np.int32(-1)) % len(labels)
         wanted, given = truth.tags_in(labels), theirs[matching.partners]

@@ -4,7 +4,6 @@ from dataclasses import replace
 from importlib import import_module
 
 from lrtag.data.corpus import Corpus
-from lrtag.data.fields import Field
 from lrtag.errors import DataError, quoted
 from lrtag.features.embedder import Embedder
 from lrtag.features.extra_inputs import ExtraInputs
@@ -23,6 +22,7 @@ from lrtag.segment.tokenizer import Tokenizer
 _CLASSES = {
     "bilstm": ("model.network", "Network"),
     "elman": ("papers.zennaki2016.elman", "ElmanTagger"),
+    "glosser": ("model.glosses.glosser", "Glosser"),
     "lample": ("papers.magistry2018.lample", "LampleTagger"),
     "lemmatizer": ("model.lemmas.lemmatizer", "Lemmatizer"),
     "maxent": ("papers.magistry2018.maxent", "MaxentTagger"),
@@ -32,11 +32,15 @@ _CLASSES = {
 
 def read_stored(source: Source) -> Stored:
     """A tagger's file, in the present format whatever its own version."""
-    with model_file.damage_reported(source.name):
-        stored = upgraded(model_file.read(source))
+    return stored_tagger(source.read(), source.name)
+
+
+def stored_tagger(data: bytes, file: str) -> Stored:
+    with model_file.damage_reported(file):
+        stored = upgraded(model_file.loads(data, file))
     if stored.kind != pipeline.KIND:
         message = f"this model is of kind {quoted(stored.kind)}, which is not a tagger."
-        raise DataError(message, source.name)
+        raise DataError(message, file)
     return stored
 
 
@@ -49,10 +53,11 @@ def restore(stored: Stored, file: str) -> Pipeline:
     with model_file.damage_reported(file):
         header = stored.header
         parts = [_component(stored.part(f"component{n}")) for n in range(header["components"])]
-        fields, fills = (tuple(map(Field, cells(header[key]))) for key in ("fields", "fills"))
+        known = {head.field.name: head.field for part in parts for head in part.heads}
+        fields, fills = (tuple(known[n] for n in cells(header[key])) for key in ("fields", "fills"))
         model = Pipeline(parts, fields, Tokenizer.restore(stored.part("tokenizer")), fills)
-        if not fields or not {*fields, *fills} <= {head.field for head in model.heads}:
-            raise ValueError("a field has no head")
+        if not fields:
+            raise ValueError("the model has no field")
         if "pretrained" not in header:
             return model
         shared = [part.backbone.embedder for part in parts if isinstance(part, Network)]

@@ -33,9 +33,9 @@ def steps_for(
     if dev and (weights or len(set(wanted)) == len(wanted)):
         raise UsageError("--dev fits the weights of several models for a field: give no --weight.")
     supporting = {head.field: head for model in reversed(models) for head in model.heads}
-    filled = {field for model in models for field in model.fills}
+    filled = [field for model in models for field in model.fills]
     steps: list[Step] = []
-    for field in dict.fromkeys([*WORD_COLUMNS, *wanted]):
+    for field in dict.fromkeys([*WORD_COLUMNS, *filled, *wanted]):
         group = [number for number, model in enumerate(models) if field in model.fields]
         if group:
             shares = [weights[number] for number in group] if weights else None

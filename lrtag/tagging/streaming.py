@@ -89,10 +89,12 @@ class Tagging:
             annotation, confidences = guesses[field]
             tagged = field.write(sentences, annotation.values())
             if confidences is not None:
-                tagged = field.write_confidence(tagged, confidences)
+                tagged = field.write_confidence(
+                    tagged, np.where(annotation.known, confidences, np.nan)
+                )
             if self.unchecked:
                 marked = map(with_unchecked, tagged.columns[MISC], repeat(field.name))
-                tagged = tagged.with_column(MISC, list(marked))
+                tagged = tagged.where(annotation.known, tagged.with_column(MISC, list(marked)))
             given = corpus.tags.get(field.name)
             sentences = sentences.where(~given.known, tagged) if given else tagged
         return sentences

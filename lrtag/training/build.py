@@ -1,14 +1,24 @@
 """The main job: the best model from whatever the user has."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from lrtag.data.corpus import Corpus
 from lrtag.data.datasets import Dataset
-from lrtag.data.fields import LEMMA_FIELD, NOTHING, POS, SUPERSENSE, WORD_COLUMNS, Field
+from lrtag.data.fields import (
+    GLOSS,
+    LEMMA_FIELD,
+    MORPHS,
+    NOTHING,
+    POS,
+    SUPERSENSE,
+    WORD_COLUMNS,
+    Field,
+)
 from lrtag.features.extra_inputs import ExtraInputs, Lexicon
+from lrtag.formats.registry import Entries
 from lrtag.model.backbone import Backbone
 from lrtag.model.network import Network
 from lrtag.model.pipeline import Pipeline
@@ -32,6 +42,7 @@ class Materials:
     borrowed_text: Sequence[Corpus] = ()  # what those have in this language, such as a translation
     lexicon: Lexicon | None = None
     headwords: Sequence[str] = field(default=(), repr=False)  # the lexicon's words
+    glosses: Entries = field(default_factory=dict, repr=False)  # its morphs
 
     @property
     def sources(self) -> list[Supervision]:
@@ -58,6 +69,13 @@ def build(
     A `backbone` saves the pretraining. The networks of an `old` model need only fine-tuning.
     """
     gold = materials.gold.data if materials.gold else Dataset(Corpus.join([]), {})
+    if GLOSS in fields:  # glosses neither need nor help a network
+        from lrtag.training.glosses.glosser import train_glosser
+
+        others = [field for field in fields if field != GLOSS]
+        rest = build(materials, others, run, backbone, old) if others else Pipeline([], ())
+        parts = [*rest.components, train_glosser(gold, materials.glosses, old)]
+        return replace(rest, components=parts, fields=tuple(fields), fills=(*rest.fills, MORPHS))
     text = Corpus.join([gold.corpus, *materials.borrowed_text, materials.raw])
     backbone = backbone or pretrained(gold.corpus, text, fields, run)
     rebuilding = Rebuilding(old, gold) if old and not materials.borrowed else None

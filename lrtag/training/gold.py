@@ -10,9 +10,12 @@ from lrtag.data.corpus import UNKNOWN, Annotation, Corpus
 from lrtag.data.datasets import Dataset
 from lrtag.data.fields import (
     FEATS_FIELD,
+    GLOSS,
     LEMMA_FIELD,
+    MORPHS,
     NOTHING,
     POS,
+    TRANSLATION,
     WORD_COLUMNS,
     Field,
     sorted_features,
@@ -27,21 +30,27 @@ _NAMED = 5  # of the conflicts
 
 
 def first_copies(corpus: Corpus) -> Ints:
-    """For each sentence, the first that has the same words."""
+    """For each sentence, the first that has the same words, and any `tags` the same too."""
     firsts, bounds = dict[bytes, int](), pairwise(corpus.offsets.tolist())
-    keys = (corpus.ids[start:stop].tobytes() for start, stop in bounds)
+    rows = np.stack([corpus.ids, *(own.tags for own in corpus.tags.values())], axis=1)
+    keys = (rows[start:stop].tobytes() for start, stop in bounds)
     return np.array([firsts.setdefault(key, number) for number, key in enumerate(keys)], int)
 
 
 def columns_in(documents: Sequence[Document]) -> list[Field]:
-    """Those of UPOS, XPOS, FEATS and LEMMA that some document has."""
-    return [field for field in WORD_COLUMNS if any(doc.has(field) for doc in documents)]
+    """Those of UPOS, XPOS, FEATS, LEMMA and the glosses that some document has."""
+    return [field for field in (*WORD_COLUMNS, GLOSS) if any(doc.has(field) for doc in documents)]
+
+
+def fields_to_read(fields: Sequence[Field]) -> list[Field]:
+    """These, and all others in a gold file that may be learned or help to learn them."""
+    return list(dict.fromkeys([*fields, *WORD_COLUMNS, GLOSS, MORPHS, TRANSLATION]))
 
 
 def with_helpers(fields: Sequence[Field], documents: Sequence[Document]) -> list[Field]:
     """Those of the fields that the documents have, and the other columns that help to learn them:
-    UPOS as an input or a constraint, and all of them for lemmas."""
-    helpers = WORD_COLUMNS if LEMMA_FIELD in fields else (POS,)
+    UPOS as an input or a constraint, and all of them for lemmas, and the morphs for glosses."""
+    helpers = [*(WORD_COLUMNS if LEMMA_FIELD in fields else [POS]), *[MORPHS] * (GLOSS in fields)]
     return [f for f in dict.fromkeys([*fields, *helpers]) if any(d.has(f) for d in documents)]
 
 
@@ -49,6 +58,9 @@ def merged(documents: Sequence[Document], fields: Sequence[Field]) -> Dataset:
     """Copies of a sentence become one, with all their labels. Of two labels the later counts."""
     corpus = Corpus.join(document.corpus for document in documents)
     starts = offsets_of([document.corpus.size for document in documents])
+    if GLOSS in fields:  # the same words with another translation are another sentence
+        translations = Annotation.join([_annotation(doc, TRANSLATION) for doc in documents])
+        corpus = corpus.with_tags(TRANSLATION.name, translations)
 
     def place(word: int) -> str:
         number = int(np.searchsorted(starts, word, "right")) - 1

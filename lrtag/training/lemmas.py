@@ -6,12 +6,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
 
 from lrtag.data.arrays import Array, Bools, Floats, Ints, lookup, run_numbers
 from lrtag.data.corpus import Corpus
 from lrtag.data.datasets import Dataset
 from lrtag.data.fields import LEMMA_FIELD, Field
+from lrtag.model.hashing import slots
 from lrtag.model.lemmas import evidence as known
 from lrtag.model.lemmas import ranking
 from lrtag.model.lemmas.edits import Edits, folded, hasher_of
@@ -26,6 +27,7 @@ from lrtag.model.lemmas.lemmatizer import (
 )
 from lrtag.model.lemmas.ranking import Tags
 from lrtag.model.tagger import Head
+from lrtag.training.choosing import choice_loss, minimum
 
 Entries = Mapping[tuple[str, ...], int]  # a form, its UPOS, XPOS and FEATS, and its lemma
 
@@ -182,14 +184,11 @@ def _weights(
 def _fitted(
     features: Sequence[Array], scales: Sequence[float], groups: Ints, is_right: Bools, size: int
 ) -> Floats:
-    """A table of weights under which, in each group of options, the right ones are likeliest.
-
-    This is a conditional logit with several right answers, which libraries do not offer ready-made.
-    """
+    """A table of weights under which, in each group of options, the right ones are likeliest."""
     table, useful = np.zeros(size), np.flatnonzero(np.bincount(groups, is_right)[groups] > 0)
     if not len(useful):
         return table
-    places = np.stack([column[useful] for column in ranking.slots(features, size)], axis=1)
+    places = np.stack([column[useful] for column in slots(features, size)], axis=1)
     is_used = np.bincount(places.ravel(), minlength=size) > 0
     columns = (np.cumsum(is_used, dtype=np.int32) - 1)[places].ravel()
     starts = np.arange(0, places.size + 1, len(features), dtype=np.int32)
@@ -200,15 +199,10 @@ def _fitted(
     owners = run_numbers(np.append(firsts, len(useful)))
 
     def loss(weights: Floats) -> tuple[float, Floats]:
-        scores = (matrix @ (weights.astype(np.float32) * scale)).astype(np.float64)
-        odds = np.exp(scores - np.maximum.reduceat(scores, firsts)[owners]) + 1e-300
-        total, right = np.add.reduceat(odds, firsts), np.add.reduceat(odds * is_right, firsts)
-        slopes = (odds / total[owners] - odds * is_right / right[owners]).astype(np.float32)
-        value = np.log(total).sum() - np.log(right).sum() + _PENALTY / 2 * weights @ weights
+        scores = matrix @ (weights.astype(np.float32) * scale)
+        value, slopes = choice_loss(scores, firsts, owners, is_right)
+        value += _PENALTY / 2 * float(weights @ weights)
         return value, (slopes @ matrix) * scale + _PENALTY * weights
 
-    start, limits = np.zeros(matrix.shape[1]), {"maxiter": _ITERATIONS, "maxcor": 5}
-    table[is_used] = (
-        optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options=limits).x * scale
-    )
+    table[is_used] = minimum(loss, matrix.shape[1], _ITERATIONS) * scale
     return table

@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING
 
 from lrtag.data.choices import ALL_FIELDS, CLOSED_CLASSES, Recipe
 from lrtag.data.datasets import Dataset
-from lrtag.data.fields import POS, WORD_COLUMNS, Field
+from lrtag.data.fields import GLOSS, POS, Field
 from lrtag.errors import DataError, UsageError, require_extra
 from lrtag.features.extra_inputs import Lexicon
 from lrtag.formats import documents, verses
 from lrtag.formats.documents import Document
-from lrtag.formats.registry import read_lexicon
 from lrtag.formats.streams import Source
 from lrtag.model.pipeline import Pipeline
 from lrtag.runtime.run import Run
@@ -19,9 +18,10 @@ from lrtag.runtime.threads import serial_blas
 from lrtag.segment.tokenizer import Tokenizer
 from lrtag.tagging.loading import read_stored, restore
 from lrtag.training.built import Built
-from lrtag.training.gold import columns_in, merged, with_helpers
+from lrtag.training.gold import columns_in, fields_to_read, merged, with_helpers
 from lrtag.training.label_slips import mended
 from lrtag.training.raw_text import read_raw
+from lrtag.workbench.lexicons import read_listed
 
 if TYPE_CHECKING:
     from lrtag.training.self_training import Gold
@@ -62,7 +62,7 @@ def build_files(given: Resources, options: BuildOptions, run: Run) -> Built:
 
     if given.target:
         verses.pair(given.sources, given.target)
-    read = list(dict.fromkeys([*named, *WORD_COLUMNS]))
+    read = fields_to_read(named)
     annotated = [documents.load(source, read, spacing=True) for source in given.gold]
     sources = [documents.load(source, read) for source in given.sources]
     columns = columns_in(annotated)
@@ -77,7 +77,7 @@ def build_files(given: Resources, options: BuildOptions, run: Run) -> Built:
     target = documents.load(given.target, (), tokenizer.reader()) if given.target else None
     if target and not (annotated or old):
         tokenizer = Tokenizer.learn([target], given.raw)
-    entries = read_lexicon(given.lexicon) if given.lexicon else {}
+    entries, glosses = read_listed(given.lexicon, fields, gold)
     raw = read_raw(given.raw, tokenizer, options.recipe)
 
     # The recipes are imported once the input is known to be sound: torch takes a while to load.
@@ -92,7 +92,7 @@ def build_files(given: Resources, options: BuildOptions, run: Run) -> Built:
 
             lexicon = Lexicon.of(entries) if entries else None
             materials = Materials(
-                raw, _supervision(gold, options, run), (), (), lexicon, [*entries]
+                raw, _supervision(gold, options, run), (), (), lexicon, [*entries], glosses
             )
             if target:
                 from lrtag.training.translation import Translation
@@ -127,7 +127,7 @@ def _supervision(gold: Dataset | None, options: BuildOptions, run: Run) -> "Gold
 
 def _old_model(source: Source) -> Pipeline:
     model = restore(read_stored(source), source.name)
-    if model.starting_point is None:
+    if model.starting_point is None and GLOSS not in model.fields:
         raise DataError(
             "`build --init` takes a model from `build`. Fine-tune this one with "
             "`lrtag train-tagger --init`.",
@@ -162,9 +162,9 @@ def _check_fields(
 ) -> None:
     """Each field must be in some file, and each file must have something to teach."""
     if options.recipe == "mse" and (len(fields) > 1 or fields[0].is_open):
-        raise UsageError("--recipe mse learns one field, which cannot be lemma.")
+        raise UsageError("--recipe mse learns one field, which cannot be lemma or gloss.")
     if not annotated and any(field.is_open for field in fields):
-        raise UsageError("Lemmas are learned from --gold: a translation does not show them.")
+        raise UsageError("Lemmas and glosses are learned from --gold, and not from a translation.")
     for document in annotated:
         if not any(map(document.has, fields)):
             document.labelled(fields[0])

@@ -13,7 +13,7 @@ from lrtag.data.arrays import run_numbers
 from lrtag.data.choices import CLOSED_CLASSES, CurveRecipe
 from lrtag.data.corpus import Corpus
 from lrtag.data.datasets import Dataset
-from lrtag.data.fields import WORD_COLUMNS, Field
+from lrtag.data.fields import Field
 from lrtag.data.folds import nested
 from lrtag.errors import DataError, UsageError
 from lrtag.features.embedder import Embedder
@@ -27,7 +27,7 @@ from lrtag.runtime.run import Run
 from lrtag.runtime.threads import serial_blas
 from lrtag.segment.tokenizer import Tokenizer
 from lrtag.training.cross_validation import Fold, annotated_sentences, cross_validate, folds_of
-from lrtag.training.gold import merged, with_helpers
+from lrtag.training.gold import fields_to_read, merged, with_helpers
 from lrtag.training.raw_text import read_raw
 from lrtag.version import VERSION
 from lrtag.workbench.train_tagger import Training, given_embedder, train_tagger
@@ -76,7 +76,7 @@ def measure(experiment: Experiment, finished_file: str | None, run: Run) -> Iter
     """A cell for each amount of raw text and of annotation."""
     _check_usage(experiment)
     field, recipe = experiment.field, experiment.recipe
-    read = list(dict.fromkeys([field, *WORD_COLUMNS]))
+    read = fields_to_read([field])
     annotated = [documents.load(source, read, spacing=True) for source in experiment.gold]
     for document in annotated:
         document.labelled(field)

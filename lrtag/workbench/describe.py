@@ -13,7 +13,7 @@ from lrtag.papers.magistry2018.morph_splitter import Segmenter
 from lrtag.segment.tokenizer import Tokenizer
 from lrtag.workbench.inventory import inventory
 
-_HIDDEN = ("backbone", "crc32", "edits", "fills", "network", "pretrained")
+_HIDDEN = ("backbone", "conventions", "crc32", "edits", "fills", "network", "pretrained")
 
 
 def describe(source: Source) -> dict[str, Any]:
@@ -68,5 +68,5 @@ def _summary(header: dict[str, Any]) -> dict[str, Any]:
     return {
         key: _summary(value) if isinstance(value, dict) else value
         for key, value in header.items()
-        if key not in _HIDDEN and not re.fullmatch(r"code\d+", key)
+        if key not in _HIDDEN and not re.fullmatch(r"(code|ranker)\d+", key)
     }

@@ -53,7 +53,7 @@ class Layout:
         if field.name in COLUMN_NUMBERS:
             self.columns[place] = field.column
         else:
-            self.keys[place] = field.name
+            self.keys[place] = field.key
 
 
 def layout_of(rows: Sequence[Row], source: Source, field: Field) -> Layout:
@@ -159,7 +159,7 @@ class _Roles:
                 setattr(layout, name, column.place)
         for column in self._named({UNCHECKED_KEY.lower()}):
             self._take(column, Field(UNCHECKED_KEY))
-        for column in self._named({field.name.lower()}):
+        for column in self._named({field.key.lower()}) or self._named({field.name.lower()}):
             self._take(column, field)
         if not has_names:
             self._take_form(self._words()[:1])
@@ -223,7 +223,7 @@ class _Roles:
     def _has(self, field: Field) -> bool:
         if field.name in COLUMN_NUMBERS:
             return field.column in self.layout.columns.values()
-        return field.name in self.layout.keys.values()
+        return field.key in self.layout.keys.values()
 
     def _labels(self, field: Field, has_names: bool, is_chosen: bool) -> None:
         known = [column for column in self.free if column.has_known_tags and not is_chosen]

@@ -46,7 +46,7 @@ def sheet(
     guessed = guesses.marked_fields(first)
     fields = list(dict.fromkeys([*fields, *guessed]))
     shown: list[int | str] = [FORM, *SELECTION_KEYS]
-    shown += [field.name if field.column == MISC else field.column for field in fields]
+    shown += [field.key if field.column == MISC else field.column for field in fields]
     shown += [UNCHECKED_KEY] * bool(guessed)
     shown = list(dict.fromkeys([*shown, *range(FORM, 10)]))
     names = [COLUMN_NAMES[x].lower() if isinstance(x, int) else escape(x) for x in shown]

@@ -12,6 +12,7 @@ from lrtag.data.arrays import Array, Floats, pick
 from lrtag.data.corpus import Annotation, Corpus
 from lrtag.data.fields import FEATS_FIELD, LEMMA_FIELD, POS, XPOS_FIELD, Field
 from lrtag.formats.model_file import Stored
+from lrtag.model.hashing import slots
 from lrtag.model.lemmas import ranking
 from lrtag.model.lemmas.edits import Edits, folded, hasher_of
 from lrtag.model.lemmas.evidence import Evidence, Facts
@@ -143,7 +144,7 @@ class Lemmatizer(Head):
 
     def _scores(self, row: int, features: list[Array]) -> Floats:
         table, scores = self._tables[row], np.zeros(len(features[0]), np.float32)
-        for places in ranking.slots(features, len(table)):
+        for places in slots(features, len(table)):
             scores += table.take(places)
         return scores
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from lrtag.data.arrays import Array, Ints, Memo
 from lrtag.features.spelling import Hasher, Spelling
+from lrtag.model.hashing import joined
 from lrtag.model.lemmas.edits import Candidates, Edits
 from lrtag.model.lemmas.evidence import (
     CAPITALISED_LEMMA,
@@ -25,7 +26,6 @@ Reading = tuple[str, str, str, str]  # a form with its UPOS, XPOS and FEATS, eac
 CASES = LOWER, AS_WRITTEN, CAPITALISED = range(3)
 _SUPPORT_LEVELS = np.array([0.03, 0.15, 0.4, 0.8, 1.5, 3, 6])
 _RELATIVE_LEVELS = np.array([0.1, 0.3, 0.6, 0.99])
-_MIXER = np.uint64(0xBF58476D1CE4E5B9)
 
 
 class Tags(NamedTuple):
@@ -46,26 +46,6 @@ class Tags(NamedTuple):
     @property
     def pos_bits(self) -> Ints:
         return 1 << (self.pos % 61).astype(np.int64)
-
-
-def _joined(*parts: Array) -> Array:
-    """One hash of several numbers."""
-    key = parts[0].astype(np.uint64) + np.uint64(1)
-    for part in parts[1:]:
-        key *= _MIXER
-        key += part.view(np.uint64) if part.itemsize == 8 else part.astype(np.uint64)
-    return key
-
-
-def slots(features: Sequence[Array], size: int) -> list[Ints]:
-    """Each feature's place in a table of weights, whose size is a power of two."""
-    shift, places = np.uint64(65 - size.bit_length()), list[Ints]()
-    for number, keys in enumerate(features):
-        mixed = keys + np.uint64((number + 1) * 0x9E3779B97F4A7C15 % 2**64)
-        mixed ^= mixed >> np.uint64(31)
-        mixed *= _MIXER
-        places.append((mixed >> shift).view(np.int64))
-    return places
 
 
 def attested_candidates(
@@ -91,8 +71,8 @@ def edit_features(
     stop = words.ends[word] - edits.ends.cut[end]
     last = [words.between(np.maximum(stop - size, begin), stop, 0) for size in (1, 2, 3)]
     after_start = np.minimum(begin + edits.starts.cut[start] + 1, stop)
-    added = _joined(edits.ends.added_hashes[end], tags.pos, inner)
-    end_pos, is_same = _joined(end, tags.pos), start + inner + end == 0
+    added = joined(edits.ends.added_hashes[end], tags.pos, inner)
+    end_pos, is_same = joined(end, tags.pos), start + inner + end == 0
     kind = is_same + 2 * (inner > 0) + 4 * (start > 0)
     support = np.searchsorted(_SUPPORT_LEVELS, facts.support)
     most = np.maximum.reduceat(facts.support, candidates.firsts)[word]
@@ -101,32 +81,32 @@ def edit_features(
     known = (facts.forms > 0) * (1 + (facts.pos & tags.pos_bits > 0))
     flags = facts.flags & np.where(is_same, LISTED, LISTED | INFLECTED)
     doubtful = [
-        _joined(end_pos, tags.feats),
-        _joined(end, tags.xpos),
-        _joined(is_same, tags.pos, tags.feats),
-        _joined(start + 1000 * inner, tags.feats, tags.xpos),
-        _joined(edits.ends.cut[end] - edits.ends.added[end], tags.pos, tags.feats),
+        joined(end_pos, tags.feats),
+        joined(end, tags.xpos),
+        joined(is_same, tags.pos, tags.feats),
+        joined(start + 1000 * inner, tags.feats, tags.xpos),
+        joined(edits.ends.cut[end] - edits.ends.added[end], tags.pos, tags.feats),
     ]
     sound = [
-        _joined(end),
+        joined(end),
         end_pos,
-        *(_joined(end, letters) for letters in last[:2]),
-        *(_joined(end_pos, letters) for letters in last),
+        *(joined(end, letters) for letters in last[:2]),
+        *(joined(end_pos, letters) for letters in last),
         added,
-        *(_joined(added, letters) for letters in last),
-        _joined(np.minimum(stop - begin, 8), is_same, tags.pos),
-        _joined(start, tags.pos),
-        _joined(start, words.between(begin, after_start, 0)),
-        _joined(inner, gap),
-        _joined(inner, end),
-        _joined(known, kind),
-        _joined(known, tags.pos, np.minimum(stop - begin, 5)),
-        _joined(flags, kind),
-        _joined(count, kind),
-        _joined(count > 0, added),
-        _joined(support, kind),
-        _joined(support, count > 0, tags.pos),
-        _joined(relative, tags.pos),
+        *(joined(added, letters) for letters in last),
+        joined(np.minimum(stop - begin, 8), is_same, tags.pos),
+        joined(start, tags.pos),
+        joined(start, words.between(begin, after_start, 0)),
+        joined(inner, gap),
+        joined(inner, end),
+        joined(known, kind),
+        joined(known, tags.pos, np.minimum(stop - begin, 5)),
+        joined(flags, kind),
+        joined(count, kind),
+        joined(count > 0, added),
+        joined(support, kind),
+        joined(support, count > 0, tags.pos),
+        joined(relative, tags.pos),
     ]
     return doubtful, sound
 
@@ -137,15 +117,15 @@ def case_features(forms: Sequence[str], tags: Tags, word: Facts, lemma: Facts) -
     in_gold = (lemma.flags & (LOWER_CASE_LEMMA | CAPITALISED_LEMMA)) * (lemma.forms > 0)
     in_text = (word.flags | lemma.flags) & SEEN_IN_LOWER_CASE
     contexts = [
-        _joined(shapes),
-        _joined(tags.pos),
-        _joined(shapes, tags.pos),
-        _joined(tags.xpos, tags.pos),
-        _joined(in_gold),
-        _joined(in_text, tags.pos),
+        joined(shapes),
+        joined(tags.pos),
+        joined(shapes, tags.pos),
+        joined(tags.xpos, tags.pos),
+        joined(in_gold),
+        joined(in_text, tags.pos),
     ]
     cases = np.tile(CASES, len(forms))
-    return [_joined(np.repeat(context, len(CASES)), cases + 10) for context in contexts]
+    return [joined(np.repeat(context, len(CASES)), cases + 10) for context in contexts]
 
 
 def in_case(case: int, form: str, as_written: str, lowered: str) -> str:

@@ -69,7 +69,7 @@ class _SheetEditor:
         # A column with a name such as `tag` may hold the project's own parts of speech.
         named = [column_name(layout.names[place]) for place in self._places.values()]
         is_own = "upos" in self._places and "upos" not in named
-        self._keys = {field: field.name for field in [*WORD_COLUMNS, *fields]}
+        self._keys = {field: field.key for field in [*WORD_COLUMNS, *fields]}
         self._keys[POS] = OWN_POS if is_own else "upos"
         self._has_own_pos = is_own
 

@@ -1,0 +1,1 @@
+"""Cutting words into morphs and glossing each."""
