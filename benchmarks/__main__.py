@@ -28,6 +28,7 @@ SUITES = {
     "segmentation-french": "segmentation:french",
     "segmentation-speed": "segmentation:speed",
     "commands": "commands:scaling",
+    "documents": "documents:scaling",
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

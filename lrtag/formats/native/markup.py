@@ -75,6 +75,7 @@ class Node:
         return self.text + "".join(child.content() + child.tail for child in self.children)
 
     def ancestors(self) -> Iterator["Node"]:
+        """Of a unit; the elements inside one do not know theirs."""
         node = self.parent
         while node:
             yield node
@@ -107,7 +108,9 @@ class Xml:
         def start(name: str, attributes: dict[str, str]) -> None:
             nonlocal unit
             parent = stack[-1] if stack else None
-            node = Node(name, attributes, parent, parser.CurrentByteIndex, parser.CurrentLineNumber)
+            # Without a link upwards, a unit is freed as soon as it has been used.
+            above = None if unit else parent
+            node = Node(name, attributes, above, parser.CurrentByteIndex, parser.CurrentLineNumber)
             stack.append(node)
             if len(stack) > MAX_DEPTH:
                 message = f"elements are nested over {MAX_DEPTH} deep. Is an end tag missing?"

@@ -37,7 +37,9 @@ def is_guess(node: Node) -> bool:
 
 
 def value_of(item: Node) -> str:
-    runs = item.all("run") if item.children else []
+    if not item.children:
+        return item.text.strip()
+    runs = item.all("run")
     return ("".join(run.content() for run in runs) if runs else item.content()).strip()
 
 
@@ -51,7 +53,11 @@ def items_of(node: Node, *types: str) -> list[Node]:
 
 
 def _value(node: Node, type: str, language: str) -> str:
-    return next((value_of(i) for i in items_of(node, type) if i.get("lang") == language), "")
+    for item in node.children:
+        is_wanted = item.attributes.get("type") == type and item.attributes.get("lang") == language
+        if is_wanted and (value := value_of(item)):
+            return value
+    return ""
 
 
 class FlexReader:

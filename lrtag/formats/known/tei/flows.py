@@ -35,6 +35,7 @@ class Flow:
 
     block: Node
     unit: Node  # the outermost element around it that was read whole
+    who: str  # the speaker
     text: str = ""  # once the flow is complete
     size: int = 0
     pieces: list[str] = field(default_factory=list)
@@ -59,7 +60,7 @@ class Flows:
             (units[0].parent or units[0]).prefix,
         )
         self._strips = False  # after a break inside a word
-        flow = self._open(units[0].parent or units[0])
+        flow = self._open(units[0].parent or units[0], "")
         for unit in units:
             inline = self._inline(unit, flow)
             inline.is_foreign = True  # a division cannot hold a sentence element
@@ -69,8 +70,8 @@ class Flows:
         for flow in self.found:
             flow.text = "".join(flow.pieces)
 
-    def _open(self, block: Node) -> Flow:
-        self.found.append(Flow(block, self._unit))
+    def _open(self, block: Node, who: str) -> Flow:
+        self.found.append(Flow(block, self._unit, block.get("who") or who))
         return self.found[-1]
 
     def _content(self, node: Node, flow: Flow) -> list[Run | Inline]:
@@ -109,7 +110,7 @@ class Flows:
             inline.is_foreign = tag in self._skipped or tag in ("speaker", "listBibl", "desc")
             flow.add(" " * (tag in self._skipped and tag != "note"))
         elif tag in elements.ASIDES or tag in elements.BLOCKS or tag in elements.GROUPS:
-            inner, inline.is_foreign = self._open(node), True
+            inner, inline.is_foreign = self._open(node, flow.who), True
             inner.parts = self._content(node, inner)
             flow.cuts += [flow.size] * (tag not in elements.ASIDES)
             flow.add(" " * (tag != "note"))

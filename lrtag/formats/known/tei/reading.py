@@ -67,12 +67,13 @@ class TeiReader:
                 # In a tokenised document, headings and notes without tokens are the editor's.
                 if flow.tokens or not has_tokens or flow.block.tag in elements.MAIN_BLOCKS:
                     for number, passage in enumerate(_passages(flow)):
-                        around = [flow.block, *flow.block.ancestors()]
+                        around = [flow.unit, *flow.unit.ancestors()]
                         whole = next((n for n in around if n.tag.startswith("TEI")), around[-1])
                         opening = {"newdoc id": whole.get("xml:id")} if whole is not text else {}
                         opening |= {} if number else {"newpar": ""}
-                        who = next(filter(None, (node.get("who") for node in around)), "")
-                        passage.notes = opening | passage.notes | {"speaker": who.replace("#", "")}
+                        passage.notes = (
+                            opening | passage.notes | {"speaker": flow.who.replace("#", "")}
+                        )
                         text = whole
                         self._take_chosen_attribute(passage.words)
                         yield passage
