@@ -177,7 +177,7 @@ def test_new_bundles_differ_in_one_value():
 @pytest.mark.parametrize("told_by", ["text", "lexicon"])
 def test_the_text_or_a_lexicon_decides_between_two_possible_lemmas(told_by):
     rng = random.Random(3)
-    lemmas = sorted({stem(rng) + rng.choice("ou") for _ in range(200)}, key=lambda _: rng.random())
+    lemmas = [root + rng.choice("ou") for root in dict.fromkeys(stem(rng) for _ in range(250))]
     rows = "".join(f"1\t{lemma[:-1]}is\t{lemma}" + "\t_" * 7 + "\n\n" for lemma in lemmas[:100])
     gold = merged([documents.load(chopped(rows), [LEMMA_FIELD])], [LEMMA_FIELD])
     new = Corpus.of_sentences([[lemma[:-1] + "is" for lemma in lemmas[100:]]])
@@ -197,12 +197,13 @@ WORDS = st.text("abké", min_size=1, max_size=7)
 def test_the_candidates_are_those_of_trying_every_edit(pairs, words):
     edits = Edits.learn([*pairs, ("bakab", "babab"), ("ékaa", "ébaa"), ("kbaba", "baba")])
     found = edits.candidates(hasher_of(words))
-    spelt = [edits.spelt(words[n], *edit) for n, *edit in zip(*found[:5], strict=True)]
+    spelt = [edits.spelt(words[n], *edit) for n, *edit in zip(*found[:-1], strict=True)]
     assert hasher_of(spelt).whole(0).tolist() == found.hashes.tolist()
     wanted = []
     for word in words:
         for head, new_head in edits.starts.changes:
-            for tail, new_tail in edits.ends.changes:
+            cuts = [(word[n:], "") for n in range(2, len(word))]
+            for tail, new_tail in {*edits.ends.changes, *cuts}:
                 kept = word[len(head) : max(0, len(word) - len(tail))]
                 if not (kept and word.startswith(head) and word.endswith(tail)):
                     continue

@@ -1,5 +1,6 @@
 """Training the lemmatiser."""
 
+import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from lrtag.data.arrays import Array, Bools, Floats, Ints, lookup, run_numbers
+from lrtag.data.arrays import Array, Bools, Floats, Ints, lookup, pick, run_numbers, spans
 from lrtag.data.corpus import Corpus
 from lrtag.data.datasets import Dataset
 from lrtag.data.fields import LEMMA_FIELD, Field
@@ -23,7 +24,6 @@ from lrtag.model.lemmas.lemmatizer import (
     Lemmatizer,
     packed,
     readings_of,
-    unpacked,
 )
 from lrtag.model.lemmas.ranking import Tags
 from lrtag.model.tagger import Head
@@ -32,33 +32,37 @@ from lrtag.training.choosing import choice_loss, minimum
 Entries = Mapping[tuple[str, ...], int]  # a form, its UPOS, XPOS and FEATS, and its lemma
 
 _MAX_EXAMPLES = 20_000
-_MAX_VOCABULARY = 150_000
-_LEAST_SUPPORT = 0.03
+_MAX_VOCABULARY = 100_000
+_NAMED = 3  # times: a word of the gold proves nothing by its own occurrence, or a copy of that
+_LEAST_SUPPORT, _KEPT_SUPPORT = 0.03, 0.15  # of one vote, and of their sum
 _AT_ONCE = 2000
-_PENALTY = 0.5
+_PENALTY = 0.7
 _DOUBTFUL_SCALE = 0.6  # training sees the gold's XPOS and FEATS, and would trust them too much
-_ITERATIONS = 40
+_ITERATIONS = 30
 
 
 class Words(NamedTuple):
     """The words of the language."""
 
     counts: Mapping[str, int]  # as they are written in the text
+    names: Sequence[str]  # those that are capitalised inside a sentence
     listed: Sequence[str]  # those of a lexicon
 
     def packed(self) -> Array:
-        listed = (f"{word}\t0" for word in self.listed)
-        return packed([*(f"{word}\t{count}" for word, count in self.counts.items()), *listed])
+        return packed([json.dumps(self, ensure_ascii=False)])
 
     @classmethod
     def of(cls, text: Corpus, listed: Sequence[str], old: Head | None) -> "Words":
         """With the words that an earlier model was made from."""
         counts = Counter(dict(zip(text.types, text.counts().tolist(), strict=True)))
-        lines = unpacked(old.vocabulary) if isinstance(old, Lemmatizer) else []
-        earlier = [(word, int(n)) for word, _, n in (line.rpartition("\t") for line in lines)]
-        counts |= {word: count for word, count in earlier if count}
-        listed = listed or [word for word, count in earlier if not count]
-        return cls(dict(counts.most_common(_MAX_VOCABULARY)), listed)
+        inside = pick(text.types, np.flatnonzero(np.bincount(text.ids[~text.is_first()]) >= _NAMED))
+        names = {word for word in inside if word[:1].isupper()}
+        if isinstance(old, Lemmatizer):
+            earlier = cls(*json.loads(old.vocabulary.tobytes()))
+            counts, listed = counts | Counter(earlier.counts), listed or earlier.listed
+            names.update(earlier.names)
+        common = dict(counts.most_common(_MAX_VOCABULARY))
+        return cls(common, sorted(common.keys() & names), listed)
 
 
 def train_lemmatizer(
@@ -69,7 +73,7 @@ def train_lemmatizer(
     entries, words = _entries(gold, columns), Words.of(text, listed, old)
     pairs = list(dict.fromkeys((folded(entry[0]), folded(entry[4])) for entry in entries))
     edits = Edits.learn(pairs)
-    evidence = _evidence(entries, words, edits, _reliability(pairs, edits))
+    evidence = _evidence(entries, words, edits)
     # Each word counts once, and rare ones are preferred, as they are most like new words.
     examples = sorted(entries, key=entries.__getitem__)[:_MAX_EXAMPLES]
     weights = _weights(examples, set(pairs), edits, evidence).astype(np.float16)
@@ -88,29 +92,24 @@ def _hashes(words: Sequence[str]) -> Array:
     return hasher_of(map(folded, words)).whole(0)
 
 
-def _reliability(pairs: Sequence[tuple[str, str]], edits: Edits) -> tuple[Floats, ...]:
-    forms, lemmas = zip(*pairs[:_MAX_EXAMPLES], strict=True)
-    candidates = edits.candidates(hasher_of(forms))
-    is_right = candidates.hashes == _hashes(lemmas)[candidates.word]
-
-    def reliability(changes: Ints, count: int) -> Floats:
-        cells = candidates.word * count + changes
-        fitted, right = (
-            np.bincount(np.unique(own) % count, minlength=count) for own in (cells, cells[is_right])
-        )
-        return ((right + 0.1) / (fitted + 2)).astype(np.float32)
-
-    parts = zip(candidates[1:4], (edits.starts, edits.inners, edits.ends), strict=True)
-    return tuple(reliability(numbers, len(changes.changes)) for numbers, changes in parts)
+def _branching(words: Sequence[str]) -> tuple[Array, Ints]:
+    """The hashes of the beginnings that go on in several ways, and the number of those ways."""
+    text = hasher_of(words)
+    starts = np.repeat(text.starts, text.lengths)
+    stops = spans(text.starts + 1, text.lengths)
+    _, distinct = np.unique(text.between(starts, stops + 1, 0), return_index=True)
+    stems, counts = np.unique(
+        text.between(starts[distinct], stops[distinct], 0), return_counts=True
+    )
+    return stems[counts > 1], counts[counts > 1]
 
 
-def _evidence(
-    entries: Entries, words: Words, edits: Edits, reliability: tuple[Floats, ...]
-) -> Evidence:
-    voters, ballots, votes = list(dict.fromkeys(map(folded, words.counts))), [], []
+def _evidence(entries: Entries, words: Words, edits: Edits) -> Evidence:
+    voters = list(dict.fromkeys(map(folded, words.counts)))
+    ballots, votes = [np.empty(0, np.uint64)], list[Floats]([np.empty(0)])
     for first in range(0, len(voters), _AT_ONCE):
         candidates = edits.candidates(hasher_of(voters[first : first + _AT_ONCE]))
-        shares = known.votes(candidates, reliability)
+        shares = known.votes(candidates, edits)
         ballots.append(candidates.hashes[shares >= _LEAST_SUPPORT])
         votes.append(shares[shares >= _LEAST_SUPPORT])
     forms, lemmas = ([entry[column] for entry in entries] for column in (0, 4))
@@ -118,7 +117,8 @@ def _evidence(
         np.concatenate(ballots),
         *map(_hashes, (list(words.counts), words.listed, forms, lemmas)),
     ]
-    keys = np.unique(np.concatenate(groups))
+    stems, branching = _branching(voters)
+    keys = np.unique(np.concatenate([*groups, stems]))
     voted, in_text, listed, as_form, as_lemma = (lookup(keys, group) for group in groups)
     size = len(keys) + 1
 
@@ -127,19 +127,23 @@ def _evidence(
     pos, flags = np.zeros(size, np.int64), np.zeros(size, np.uint8)
     np.bitwise_or.at(pos, as_lemma, Tags.of([entry[:4] for entry in entries]).pos_bits)  # type: ignore[misc]
     is_lower = np.array([lemma == folded(lemma) for lemma in lemmas])
+    flags[lookup(keys, _hashes(words.names))] |= known.CAPITALISED_INSIDE
     flags[listed] |= known.LISTED
-    flags[in_text[[word.islower() for word in words.counts]]] |= known.SEEN_IN_LOWER_CASE
+    flags[in_text[np.fromiter(map(str.islower, words.counts), bool)]] |= known.SEEN_IN_LOWER_CASE
     flags[np.setdiff1d(as_form, as_lemma)] |= known.INFLECTED
     flags[as_lemma[is_lower]] |= known.LOWER_CASE_LEMMA
     flags[as_lemma[~is_lower]] |= known.CAPITALISED_LEMMA
     facts = Facts(
         np.frexp(counts)[1].astype(np.uint8),
         np.bincount(voted, np.concatenate(votes), size).astype(np.float32),
+        np.bincount(lookup(keys, stems), branching, size).clip(0, 255).astype(np.uint8),
         np.bincount(distinct, minlength=size).clip(0, 255).astype(np.uint8),
         pos,
         flags,
     )
-    return Evidence(keys, facts, reliability)
+    is_known = (facts.support >= _KEPT_SUPPORT) | (flags > 0) | (counts > 0) | (facts.branching > 0)
+    is_known[-1] = True
+    return Evidence(keys[is_known[:-1]], facts.at(np.flatnonzero(is_known)))
 
 
 def _weights(
@@ -156,7 +160,8 @@ def _weights(
     is_own = lookup(own, words.whole(0)[candidates.word] * np.uint64(31) + candidates.hashes) >= 0
     facts = facts._replace(forms=facts.forms - is_own)
     is_right = candidates.hashes == _hashes(lemmas)[candidates.word]
-    doubtful, sound = ranking.edit_features(words, tags, edits, candidates, facts)
+    seen = edits.ends.counts[candidates.end] - is_own
+    doubtful, sound = ranking.edit_features(words, tags, edits, candidates, facts, seen.clip(0))
     scales = [_DOUBTFUL_SCALE] * len(doubtful) + [1] * len(sound)
     size = 1 << int(np.clip(np.log2(len(is_right)) + 4, 14, 21))
     for_edits = _fitted(doubtful + sound, scales, candidates.word, is_right, size)
@@ -167,7 +172,7 @@ def _weights(
     if not len(right):
         return np.append(for_edits, np.zeros(CASE_SLOTS))
     chosen, has_case = candidates.at(right), []
-    for n, *edit in zip(*chosen[:5], strict=True):
+    for n, *edit in zip(*chosen[:-1], strict=True):
         spelt = edits.spelt(forms[n], *edit), folded(lemmas[n])
         has_case += [ranking.in_case(case, forms[n], *spelt) == lemmas[n] for case in ranking.CASES]
     of_word, of_lemma = (

@@ -7,7 +7,7 @@ Candidates are only hashed, in arrays; just the chosen one is ever spelt out.
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import product
 from typing import Any, NamedTuple, Self
@@ -16,14 +16,21 @@ import numpy as np
 
 from lrtag.data.arrays import Array, Floats, Ints, lookup, offsets_of, spans
 from lrtag.features.spelling import Hasher, code_points, shifted
+from lrtag.formats.model_file import Stored
 
 Change = tuple[str, str]  # what is cut, and what is put in its place
 
 UNCHANGED: Change = ("", "")
+ANY_ENDING = 1  # the number of the change that cuts an ending which the gold lacks
 _LONGEST_CUT, _LONGEST_INNER = 20, 3
+_SHORTEST_STEM = 2
 _REACH = 3  # how far from the end of the stem an inner change may be
+_GAPS = _REACH + 1
+_BOLD = 20  # candidates with an inner change, for the average word
+_MEASURED_WORDS = 5000
 _ALTERNATIVES = 8  # changes that cut the same letters
 _INNER_CHANGES = 80
+_PARTS = ("starts", "inners", "ends")
 
 
 def folded(text: str) -> str:
@@ -38,8 +45,10 @@ def hasher_of(words: Iterable[str]) -> Hasher:
 class Changes:
     """A list of changes that can be matched against many stretches of text at once."""
 
-    def __init__(self, changes: Sequence[Sequence[str]]) -> None:
-        self.changes = [(old, new) for old, new in changes]
+    def __init__(self, counted: Sequence[Sequence[Any]]) -> None:
+        """Each item is a change, followed by the number of the gold's words that have it."""
+        self.changes: list[Change] = [(old, new) for old, new, _ in counted]
+        self.counts = np.array([count for _, _, count in counted], np.int64)
         old, new = (hasher_of(side) for side in zip(*self.changes, strict=True))
         self.cut, self.added, self.added_hashes = old.lengths, new.lengths, new.whole(0)
         self._order = np.argsort(old.whole(0), kind="stable")
@@ -48,13 +57,13 @@ class Changes:
 
     @classmethod
     def commonest(cls, counts: Counter[Change]) -> Self:
-        """The first is always UNCHANGED."""
-        kept, alternatives = [UNCHANGED], Counter[str]()
+        """The first is UNCHANGED, and the second, which matches nothing, stands for ANY_ENDING."""
+        kept, alternatives = [UNCHANGED, ("\t", "")], Counter[str]()
         for change in sorted(counts.keys() - {UNCHANGED}, key=lambda c: (-counts[c], c)):
             alternatives[change[0]] += 1
             if alternatives[change[0]] <= _ALTERNATIVES and len(change[0]) <= _LONGEST_CUT:
                 kept.append(change)
-        return cls(kept)
+        return cls([(*change, counts[change]) for change in kept])
 
     def matching(self, hashes: Array) -> tuple[Ints, Ints]:
         """For each change that cuts one of the hashed stretches: that stretch, and the change."""
@@ -72,6 +81,7 @@ class Candidates(NamedTuple):
     start: Ints  # the three parts of the edit, as numbers of changes
     inner: Ints
     end: Ints
+    cut: Ints  # the letters that the change at the end removes
     gap: Ints  # the letters between the inner change and the end of the stem
     hashes: Array
 
@@ -105,9 +115,13 @@ class Edits:
     starts: Changes
     inners: Changes
     ends: Changes
+    # How often each change is right in the gold where it fits: by start, by inner change and gap,
+    # and by end. It is empty until it has been measured, and then every candidate is kept.
+    reliability: Sequence[Floats] = ()
+    threshold: float = 0.0  # less reliable edits with an inner change are not tried
 
     @classmethod
-    def learn(cls, pairs: Iterable[tuple[str, str]]) -> Self:
+    def learn(cls, pairs: Sequence[tuple[str, str]]) -> Self:
         """From distinct pairs of a folded form and its folded lemma."""
         starts, inners, ends = Counter[Change](), Counter[Change](), Counter[Change]()
         after_inner: dict[Change, list[Change]] = {}
@@ -124,19 +138,46 @@ class Edits:
                 after_inner.setdefault(parts[0], []).append(parts[1])
         regular = Counter({change: n for change, n in inners.most_common(_INNER_CHANGES) if n > 1})
         ends.update(end for change in regular for end in after_inner[change])
-        return cls(*map(Changes.commonest, (starts, regular, ends)))
+        edits = cls(Changes.commonest(starts), Changes.commonest(regular), Changes.commonest(ends))
+        return edits._measured(pairs[:: 1 + len(pairs) // _MEASURED_WORDS])
+
+    def _measured(self, pairs: Sequence[tuple[str, str]]) -> Self:
+        forms, lemmas = zip(*pairs, strict=True)
+        found = self.candidates(hasher_of(forms))
+        is_right = found.hashes == hasher_of(lemmas).whole(0)[found.word]
+
+        def reliability(changes: Ints, count: int) -> Floats:
+            cells = found.word * count + changes
+            fitted, right = (
+                np.bincount(np.unique(own) % count, minlength=count)
+                for own in (cells, cells[is_right])
+            )
+            return ((right + 0.1) / (fitted + 2)).astype(np.float32)
+
+        tables = (
+            reliability(found.start, len(self.starts.changes)),
+            reliability(found.inner * _GAPS + found.gap, len(self.inners.changes) * _GAPS),
+            reliability(found.end, len(self.ends.changes)),
+        )
+        measured = replace(self, reliability=tables)
+        bold, allowed = np.sort(measured.chances(found)[found.inner > 0]), _BOLD * len(pairs)
+        return replace(measured, threshold=float(bold[-allowed]) if len(bold) > allowed else 0)
+
+    def chances(self, candidates: Candidates) -> Floats:
+        """Each candidate's reliability, before anything is known of the word."""
+        start, inner, end = self.reliability
+        inside = inner[candidates.inner * _GAPS + candidates.gap]
+        return start[candidates.start] * inside * end[candidates.end]
 
     def candidates(self, words: Hasher) -> Candidates:
         """For folded words."""
         count, first, last = len(words.lengths), words.starts, words.ends
-        owner, cut = _cuts(words.lengths, int(self.ends.cut.max()))
-        found, end = self.ends.matching(words.between(last[owner] - cut, last[owner], 0))
-        word = owner[found]
-        owner, cut = _cuts(words.lengths, int(self.starts.cut.max()))
-        found, start = self.starts.matching(words.between(first[owner], first[owner] + cut, 0))
+        word, end, cut = self._end_matches(words)
+        owner, size = _cuts(words.lengths, int(self.starts.cut.max()))
+        found, start = self.starts.matching(words.between(first[owner], first[owner] + size, 0))
         left, right = _pairs(word, owner[found], count)
-        word, start, end = word[left], start[right], end[left]
-        begin, stop = first[word] + self.starts.cut[start], last[word] - self.ends.cut[end]
+        word, start, end, cut = word[left], start[right], end[left], cut[left]
+        begin, stop = first[word] + self.starts.cut[start], last[word] - cut
         plain = np.flatnonzero((begin < stop) | (start + end == 0))
 
         # Every plain candidate once as it is, and once with each inner change that fits its stem.
@@ -144,11 +185,17 @@ class Edits:
         bounds = np.searchsorted(ends_at, np.arange(last.max(initial=0) + 2))
         lowest = bounds[np.maximum(stop[plain] - _REACH, begin[plain] + 1).clip(None, stop[plain])]
         counts = bounds[stop[plain] + 1] - lowest + 1
+        if self.threshold:
+            by_start, inside, by_end = self.reliability
+            needed = self.threshold / (by_start[start] * by_end[end])
+            counts[needed[plain] > inside[_GAPS:].max()] = 1
         rows, matches = np.repeat(plain, counts), spans(lowest - 1, counts)
         matches[offsets_of(counts)[:-1]] = -1
         inner = np.append(changes, 0)[matches]
         after = np.where(inner > 0, np.append(ends_at, 0)[matches], stop[rows])
         fits = after - self.inners.cut[inner] >= begin[rows]
+        if self.threshold:
+            fits &= (inner == 0) | (inside[inner * _GAPS + stop[rows] - after] >= needed[rows])
         rows, inner, after = rows[fits], inner[fits], after[fits]
         start, end, begin, stop = start[rows], end[rows], begin[rows], stop[rows]
 
@@ -157,31 +204,50 @@ class Edits:
         hashes = self.inners.added_hashes[inner] + shifted(hashes, self.inners.added[inner])
         hashes = words.between(begin, before, 0) + shifted(hashes, before - begin)
         hashes = self.starts.added_hashes[start] + shifted(hashes, self.starts.added[start])
-        return Candidates(word[rows], start, inner, end, stop - after, hashes)
+        return Candidates(word[rows], start, inner, end, cut[rows], stop - after, hashes)
+
+    def _end_matches(self, words: Hasher) -> tuple[Ints, Ints, Ints]:
+        """Each change that fits the end of a word, in order: the word, the change and its cut."""
+        owner, cut = _cuts(words.lengths, _LONGEST_CUT)
+        found, end = self.ends.matching(
+            words.between(words.ends[owner] - cut, words.ends[owner], 0)
+        )
+        is_new = words.lengths[owner] - cut >= _SHORTEST_STEM
+        is_new[found[self.ends.added[end] == 0]] = False
+        found = np.append(found, np.flatnonzero(is_new))
+        end = np.append(end, np.full(len(found) - len(end), ANY_ENDING))
+        order = np.argsort(found, kind="stable")
+        return owner[found[order]], end[order], cut[found[order]]
 
     def _inner_matches(self, words: Hasher) -> tuple[Ints, Ints]:
         """Each place in the text at which an inner change can end, in order, and the change."""
-        sizes = np.unique(self.inners.cut[1:])
+        sizes = np.unique(self.inners.cut[2:])
         ends = np.repeat(np.arange(1, words.ends.max(initial=0) + 1), len(sizes))
         begins = np.maximum(ends - np.resize(sizes, len(ends)), 0)
         found, changes = self.inners.matching(words.between(begins, ends, 0))
         return ends[found], changes
 
-    def spelt(self, word: str, start: int, inner: int, end: int, gap: int) -> str:
+    def spelt(self, word: str, start: int, inner: int, end: int, cut: int, gap: int) -> str:
         """A candidate's letters. Those that it keeps stay in the case that they have in `word`."""
-        (head, new_head), (tail, new_tail) = self.starts.changes[start], self.ends.changes[end]
-        stem = word[len(head) : len(word) - len(tail)]
+        (head, new_head), (_, new_tail) = self.starts.changes[start], self.ends.changes[end]
+        stem = word[len(head) : len(word) - cut]
         if inner:
             old, new = self.inners.changes[inner]
             stem = stem[: len(stem) - gap - len(old)] + new + stem[len(stem) - gap :]
         return new_head + stem + new_tail
 
-    def settings(self) -> dict[str, Any]:
-        return {name: changes.changes for name, changes in vars(self).items()}
+    def stored(self) -> Stored:
+        header: dict[str, Any] = {"threshold": self.threshold}
+        for name in _PARTS:
+            own = getattr(self, name)
+            header[name] = [(*c, n) for c, n in zip(own.changes, own.counts.tolist(), strict=True)]
+        return Stored("edits", header, dict(zip(_PARTS, self.reliability, strict=True)))
 
     @classmethod
-    def restore(cls, settings: dict[str, Any]) -> Self:
-        return cls(**{name: Changes(changes) for name, changes in settings.items()})
+    def restore(cls, stored: Stored) -> Self:
+        starts, inners, ends = (Changes(stored.header[name]) for name in _PARTS)
+        reliability = [stored.arrays[name] for name in _PARTS]
+        return cls(starts, inners, ends, reliability, float(stored.header["threshold"]))
 
 
 def _shared_start(first: str, second: str) -> int:
@@ -211,4 +277,6 @@ def _inner_and_end(form: str, lemma: str, shared: int) -> tuple[Change, Change] 
         if 0 < kept <= _REACH and shared >= context and (best is None or worth > best[0]):
             change = form[shared - context : shared + cut], lemma[shared - context : shared + added]
             best = worth, change, (rest[kept:], new_rest[kept:])
+    if best is None and len(lemma) == shared + 1 <= len(form):  # only the stem's last letter
+        return (form[shared], lemma[shared]), (form[shared + 1 :], "")
     return best[1:] if best else None

@@ -1,15 +1,19 @@
 """What the gold, the raw text and a lexicon say about any string that might be a lemma."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from lrtag.data.arrays import Array, Floats, Ints, lookup
-from lrtag.model.lemmas.edits import Candidates
+from lrtag.data.arrays import Array, Bools, Floats, Ints, lookup
+from lrtag.model.lemmas.edits import Candidates, Edits
 
 # The bits of `Facts.flags`.
 LISTED, SEEN_IN_LOWER_CASE, INFLECTED, LOWER_CASE_LEMMA, CAPITALISED_LEMMA = 1, 2, 4, 8, 16
+CAPITALISED_INSIDE = 32  # a sentence
+
+_SHIFT = 42
 
 
 class Facts(NamedTuple):
@@ -17,6 +21,7 @@ class Facts(NamedTuple):
 
     frequency: Ints  # the binary digits of its number of occurrences as a word
     support: Floats  # the votes of other words of the text, whose lemma it might be
+    branching: Ints  # how many different letters follow it at the start of words
     forms: Ints  # how many words of the gold have it as their lemma
     pos: Ints  # a bit for each UPOS tag that those words have
     flags: Ints
@@ -29,16 +34,27 @@ class Facts(NamedTuple):
 class Evidence:
     keys: Array  # sorted hashes of folded strings
     facts: Facts  # with a last entry of zeros, for all other strings
-    # For each part of an edit, by change: how often it was right in the gold where it fitted.
-    reliability: tuple[Floats, ...]
+
+    @cached_property
+    def _might_hold(self) -> Bools:
+        """By a hash's first bits. Most strings are unknown, and this spares them the search."""
+        table = np.zeros(1 << (64 - _SHIFT), bool)
+        table[self.keys >> np.uint64(_SHIFT)] = True
+        return table
+
+    def rows(self, hashes: Array) -> Ints:
+        """Each string's place among the facts, or -1."""
+        rows = np.full(len(hashes), -1)
+        likely = np.flatnonzero(self._might_hold[(hashes >> np.uint64(_SHIFT)).view(np.int64)])
+        likely = likely[np.argsort(hashes[likely])]  # in order, the search is much faster
+        rows[likely] = lookup(self.keys, hashes[likely])
+        return rows
 
     def about(self, hashes: Array) -> Facts:
-        return self.facts.at(lookup(self.keys, hashes))
+        return self.facts.at(self.rows(hashes))
 
 
-def votes(candidates: Candidates, reliability: tuple[Floats, ...]) -> Floats:
+def votes(candidates: Candidates, edits: Edits) -> Floats:
     """Each word's one vote, shared among its candidates. Its vote for itself does not count."""
-    start, inner, end = reliability
-    weights = start[candidates.start] * inner[candidates.inner] * end[candidates.end]
     is_other = candidates.start + candidates.inner + candidates.end > 0
-    return candidates.shares(weights.astype(np.float64)) * is_other
+    return candidates.shares(edits.chances(candidates)) * is_other

@@ -118,7 +118,8 @@ class Lemmatizer(Head):
         lowered = list(map(folded, forms))
         words = hasher_of(lowered)
         candidates, facts = ranking.attested_candidates(words, self.edits, self.evidence)
-        doubtful, sound = ranking.edit_features(words, tags, self.edits, candidates, facts)
+        seen = self.edits.ends.counts[candidates.end]
+        doubtful, sound = ranking.edit_features(words, tags, self.edits, candidates, facts, seen)
         scores = self._scores(0, doubtful + sound)
         tops = np.maximum.reduceat(scores, candidates.firsts)[candidates.word]
         best = np.flatnonzero(scores == tops)
@@ -127,11 +128,13 @@ class Lemmatizer(Head):
         same = candidates.hashes == chosen.hashes[candidates.word]
         chances = np.bincount(candidates.word, candidates.shares(np.exp(scores - tops)) * same)
 
-        parts = [column.tolist() for column in chosen[1:5]]
+        parts = [column.tolist() for column in chosen[1:-1]]
         lemmas = list(map(self.edits.spelt, lowered, *parts))
         cased = np.flatnonzero(list(map(str.__ne__, forms, lowered)))
         if len(cased):
-            of_word, of_lemma = (self.evidence.about(h[cased]) for h in (words.whole(0), chosen[5]))
+            of_word, of_lemma = (
+                self.evidence.about(h[cased]) for h in (words.whole(0), chosen.hashes)
+            )
             features = ranking.case_features(pick(forms, cased), tags.at(cased), of_word, of_lemma)
             cases = self._scores(1, features).reshape(len(cased), -1).argmax(axis=1)
             for n, case in zip(cased.tolist(), cases.tolist(), strict=True):
@@ -154,11 +157,7 @@ class Lemmatizer(Head):
 
     def stored(self) -> Stored:
         header: dict[str, Any] = {"columns": [field.name for field in self.columns]}
-        header |= {
-            "field": self.field.name,
-            "edits": self.edits.settings(),
-            "words": len(self.gold),
-        }
+        header |= {"field": self.field.name, "words": len(self.gold)}
         arrays = {
             "gold": packed(["\t".join(entry) for entry in self.gold]),
             "gold_counts": np.array(list(self.gold.values()), np.int32),
@@ -166,18 +165,14 @@ class Lemmatizer(Head):
             "vocabulary": self.vocabulary,
             "keys": self.evidence.keys,
             **self.evidence.facts._asdict(),
-            **{f"reliability{n}": own for n, own in enumerate(self.evidence.reliability)},
         }
-        return Stored("lemmatizer", header, arrays)
+        return Stored("lemmatizer", header, arrays).including("edits", self.edits.stored())
 
     @classmethod
     def restore(cls, stored: Stored) -> Self:
         header, arrays = stored.header, stored.arrays
         entries = [tuple(line.split("\t")) for line in unpacked(arrays["gold"])]
         gold = dict(zip(entries, arrays["gold_counts"].tolist(), strict=True))
-        reliability = tuple(arrays[f"reliability{n}"] for n in range(3))
-        evidence = Evidence(
-            arrays["keys"], Facts(*map(arrays.__getitem__, Facts._fields)), reliability
-        )
-        columns, edits = tuple(map(Field, header["columns"])), Edits.restore(header["edits"])
+        evidence = Evidence(arrays["keys"], Facts._make(arrays[name] for name in Facts._fields))
+        columns, edits = tuple(map(Field, header["columns"])), Edits.restore(stored.part("edits"))
         return cls(columns, gold, edits, evidence, arrays["weights"], arrays["vocabulary"])

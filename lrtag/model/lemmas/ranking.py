@@ -9,8 +9,9 @@ import numpy as np
 from lrtag.data.arrays import Array, Ints, Memo
 from lrtag.features.spelling import Hasher, Spelling
 from lrtag.model.hashing import joined
-from lrtag.model.lemmas.edits import Candidates, Edits
+from lrtag.model.lemmas.edits import ANY_ENDING, Candidates, Edits
 from lrtag.model.lemmas.evidence import (
+    CAPITALISED_INSIDE,
     CAPITALISED_LEMMA,
     INFLECTED,
     LISTED,
@@ -26,6 +27,7 @@ Reading = tuple[str, str, str, str]  # a form with its UPOS, XPOS and FEATS, eac
 CASES = LOWER, AS_WRITTEN, CAPITALISED = range(3)
 _SUPPORT_LEVELS = np.array([0.03, 0.15, 0.4, 0.8, 1.5, 3, 6])
 _RELATIVE_LEVELS = np.array([0.1, 0.3, 0.6, 0.99])
+_LONGEST_STEM = 15
 
 
 class Tags(NamedTuple):
@@ -57,22 +59,42 @@ def attested_candidates(
         evidence.about(candidates.hashes),
         evidence.about(words.whole(0)).frequency > 0,
     )
-    own = votes(candidates, evidence.reliability) * has_voted[candidates.word]
-    return candidates, facts._replace(support=facts.support - own)
+    own = votes(candidates, edits) * has_voted[candidates.word]
+    # The last fork on the way to a word of the text has one branch that is that word's alone.
+    is_beginning = candidates.start + candidates.inner + edits.ends.added[candidates.end] == 0
+    forks = np.flatnonzero(is_beginning & (facts.branching > 0) & has_voted[candidates.word])
+    facts.branching[forks[np.diff(candidates.word[forks], prepend=-1) > 0]] -= 1
+    facts = facts._replace(
+        support=facts.support - own, branching=facts.branching * (facts.branching > 1)
+    )
+    is_attested = (
+        (facts.frequency > 0) | (facts.forms > 0) | (facts.flags > 0) | (facts.support > 0.1)
+    )
+    is_bold = (candidates.inner > 0).astype(int) + (candidates.end == ANY_ENDING)
+    kept = np.flatnonzero(
+        is_attested
+        | (is_bold == 0)
+        | (is_bold == 1) & ((facts.branching > 1) | (candidates.inner > 0))
+    )
+    return candidates.at(kept), facts.at(kept)
 
 
 def edit_features(
-    words: Hasher, tags: Tags, edits: Edits, candidates: Candidates, facts: Facts
+    words: Hasher, tags: Tags, edits: Edits, candidates: Candidates, facts: Facts, seen: Ints
 ) -> tuple[list[Array], list[Array]]:
     """A hash for each feature and candidate: first the features that rest on XPOS or FEATS, which
-    a tagger often gets wrong, and then the others."""
-    word, start, inner, end, gap, _ = candidates
+    a tagger often gets wrong, and then the others. `seen` is the number of the gold's words with
+    each candidate's change at the end."""
+    word, start, inner, end, cut, gap, _ = candidates
     tags, begin = tags.at(word), words.starts[word]
-    stop = words.ends[word] - edits.ends.cut[end]
+    stop = words.ends[word] - cut
     last = [words.between(np.maximum(stop - size, begin), stop, 0) for size in (1, 2, 3)]
     after_start = np.minimum(begin + edits.starts.cut[start] + 1, stop)
     added = joined(edits.ends.added_hashes[end], tags.pos, inner)
-    end_pos, is_same = joined(end, tags.pos), start + inner + end == 0
+    is_same, seen = start + inner + end == 0, np.minimum(seen, 4)
+    first_cut = [words.between(stop, np.minimum(stop + size, stop + cut), 0) for size in (1, 2)]
+    end = np.where(seen > 0, end, ANY_ENDING)
+    end_pos = joined(end, tags.pos)
     kind = is_same + 2 * (inner > 0) + 4 * (start > 0)
     support = np.searchsorted(_SUPPORT_LEVELS, facts.support)
     most = np.maximum.reduceat(facts.support, candidates.firsts)[word]
@@ -80,12 +102,25 @@ def edit_features(
     count = np.minimum(facts.frequency, 5) * ~is_same
     known = (facts.forms > 0) * (1 + (facts.pos & tags.pos_bits > 0))
     flags = facts.flags & np.where(is_same, LISTED, LISTED | INFLECTED)
+    length = np.minimum(stop - begin, _LONGEST_STEM)
+
+    def best_among(values: Array, shorter: bool) -> Array:
+        """The highest value among the word's candidates with a shorter stem, or a longer one."""
+        table = np.zeros((len(words.lengths), _LONGEST_STEM + 3), np.int8)
+        places = length if shorter else _LONGEST_STEM - length
+        np.maximum.at(
+            table, (word, places + 1), (values * (inner == 0) * (length > 2)).astype(np.int8)
+        )
+        return np.maximum.accumulate(table, axis=1)[word, places]
+
+    branching = np.minimum(facts.branching, 6)
+    is_name = facts.flags & CAPITALISED_INSIDE
     doubtful = [
         joined(end_pos, tags.feats),
         joined(end, tags.xpos),
         joined(is_same, tags.pos, tags.feats),
         joined(start + 1000 * inner, tags.feats, tags.xpos),
-        joined(edits.ends.cut[end] - edits.ends.added[end], tags.pos, tags.feats),
+        joined(cut - edits.ends.added[end], tags.pos, tags.feats),
     ]
     sound = [
         joined(end),
@@ -107,6 +142,17 @@ def edit_features(
         joined(support, kind),
         joined(support, count > 0, tags.pos),
         joined(relative, tags.pos),
+        joined(seen, known),
+        joined(branching, seen > 0, is_same),
+        joined(branching, tags.pos),
+        joined(np.minimum(cut, 9), tags.pos),
+        *(joined(letters, added) for letters in first_cut),
+        joined(first_cut[0], last[0]),
+        joined(best_among(known, True), known, is_same),
+        joined(best_among(known, False), known),
+        joined(best_among(support, True), support),
+        joined(best_among(count, True), count, is_same),
+        joined(is_name, is_same, tags.pos),
     ]
     return doubtful, sound
 
@@ -115,13 +161,14 @@ def case_features(forms: Sequence[str], tags: Tags, word: Facts, lemma: Facts) -
     """A hash for each feature, word and case, in that order."""
     shapes = Spelling(forms).shapes
     in_gold = (lemma.flags & (LOWER_CASE_LEMMA | CAPITALISED_LEMMA)) * (lemma.forms > 0)
-    in_text = (word.flags | lemma.flags) & SEEN_IN_LOWER_CASE
+    in_text = (word.flags | lemma.flags) & (SEEN_IN_LOWER_CASE | CAPITALISED_INSIDE)
     contexts = [
         joined(shapes),
         joined(tags.pos),
         joined(shapes, tags.pos),
         joined(tags.xpos, tags.pos),
         joined(in_gold),
+        joined(in_text),
         joined(in_text, tags.pos),
     ]
     cases = np.tile(CASES, len(forms))
