@@ -11,6 +11,8 @@ SUITES = {
     "alsatian": "tagging:alsatian",
     "encoder": "tagging:encoder",
     "tagging-speed": "tagging:speed",
+    "whole-word": "whole_word:accuracy",
+    "whole-word-speed": "whole_word:speed",
     "alignment": "alignment:accuracy",
     "alignment-speed": "alignment:speed",
     "embeddings": "embeddings:accuracy",

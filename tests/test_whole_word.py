@@ -3,6 +3,7 @@
 import json
 import pickle
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -19,7 +20,7 @@ from lrtag.model.lemmas.edits import Edits, hasher_of
 from lrtag.training.gold import merged
 from lrtag.training.lemmas import train_lemmatizer
 
-CASES, NUMBERS = {"Nom": "", "Acc": "n", "Loc": "ssa"}, {"Sing": "", "Plur": "ri"}
+CASES, NUMBERS = {"Nom": "", "Acc": "n", "Loc": "ssa"}, {"Sing": "", "Plur": "wa"}
 
 
 def stem(rng):
@@ -27,11 +28,11 @@ def stem(rng):
 
 
 def noun(rng, case, number):
-    """The plural weakens the stem's kk to g."""
+    """The plural has a prefix, and weakens the stem's kk to g."""
     lemma = stem(rng) + rng.choice(["kka", "kko", "ma", "lo"])
     form = lemma.replace("kk", "g") if number == "Plur" else lemma
     feats = f"Case={case}|Number={number}"
-    return form + NUMBERS[number] + CASES[case], lemma, "NOUN", "n", feats
+    return NUMBERS[number] + form + CASES[case], lemma, "NOUN", "n", feats
 
 
 def sentence(rng, bundles):
@@ -196,7 +197,7 @@ WORDS = st.text("abké", min_size=1, max_size=7)
 @given(st.lists(st.tuples(WORDS, WORDS), max_size=12), st.lists(WORDS, min_size=1, max_size=4))
 def test_the_candidates_are_those_of_trying_every_edit(pairs, words):
     edits = Edits.learn([*pairs, ("bakab", "babab"), ("ékaa", "ébaa"), ("kbaba", "baba")])
-    found = edits.candidates(hasher_of(words))
+    found = replace(edits, threshold=0).candidates(hasher_of(words))
     spelt = [edits.spelt(words[n], *edit) for n, *edit in zip(*found[:-1], strict=True)]
     assert hasher_of(spelt).whole(0).tolist() == found.hashes.tolist()
     wanted = []

@@ -19,7 +19,7 @@ from lrtag.model.tagger import Prediction, Tagger
 from lrtag.neural.inference import BiLstm, Linear
 
 SMOOTHING = 0.05  # the share of each word's target that training spreads over all labels
-_NOVELTY = np.float32(0.0)  # what a bundle loses for not being in the gold
+_NOVELTY = np.float32(0.5)  # what a bundle loses for not being in the gold
 _CLASH = np.float32(-1000)  # the score of a label that contradicts another column
 
 

@@ -25,7 +25,7 @@ from lrtag.training.torch_backbone import HIDDEN, EncodedText, Noise, TorchBackb
 Codecs = Mapping[Field, LabelCodec]
 
 TRAINING_NOISE = Noise(vector=0.1, spelling=0.2, inputs=0.25, states=0.3)
-_FREE_UNITS = 24  # for what a bundle is beyond the sum of its parts
+_FREE_UNITS = 12  # for what a bundle is beyond the sum of its parts
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from lrtag.training.network import TRAINING_NOISE, Codecs, Lesson, averaged, tra
 from lrtag.training.supervised import CONTEXT, codecs_for, respelt_lessons, train_on_gold
 from lrtag.training.supervision import Course
 from lrtag.training.tag_dictionary import TagDictionary
-from lrtag.training.teachers import Teacher
+from lrtag.training.teachers import Teacher, combinations_in
 from lrtag.training.torch_backbone import Noise
 
 TAUGHT_WORDS = 200_000
@@ -109,10 +109,10 @@ class SelfTraining:
         self, networks: Sequence[Network], gold: Dataset, rng: np.random.Generator
     ) -> Teacher:
         """With a dictionary, unless a translation, a lexicon or POS tags have taught them more."""
-        backbone = self.start.backbone
-        if self.start.outputs or not backbone.embedder.width == backbone.embedder.dim > 0:
-            return Teacher(networks)
-        return Teacher(networks, TagDictionary(backbone, gold, self.codecs, rng))
+        backbone, dictionary = self.start.backbone, None
+        if not self.start.outputs and backbone.embedder.width == backbone.embedder.dim > 0:
+            dictionary = TagDictionary(backbone, gold, self.codecs, rng)
+        return Teacher(networks, dictionary, combinations_in(gold, self.codecs))
 
     def student(
         self,

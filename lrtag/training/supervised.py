@@ -40,10 +40,12 @@ def codecs_for(gold: Dataset, fields: Sequence[Field], start: Network) -> Codecs
     return codecs
 
 
-def respelt_lessons(lesson: Lesson, rng: np.random.Generator) -> list[Lesson]:
+def respelt_lessons(
+    lesson: Lesson, rng: np.random.Generator, grafting: bool = False
+) -> list[Lesson]:
     """The lesson respelt, except in MISC, where a changed letter may well change the label."""
     data = lesson.data.only([field for field in lesson.data.labels if field.column != MISC])
-    return [replace(lesson, data=respelt(data, rng))] if data.labels else []
+    return [replace(lesson, data=respelt(data, rng, grafting))] if data.labels else []
 
 
 def train_on_gold(
@@ -64,10 +66,13 @@ def train_on_gold(
     sparsity = (data.corpus.size / words) ** _SPARSITY
     rows = int(np.clip(words**0.3 * sparsity**0.6, 8, 32))
     steps = np.clip(400 * words**0.7 * sparsity / (rows * WIDTH), 100, 6000)
-    lesson = Lesson(data, rows // shards)
+    own, changed = rows // shards, rows // shards // 3
+    # Features show in endings, which the network learns to rely on if some stems are swapped.
+    grafting = FEATS_FIELD in codecs
+    moved = own // 4 * grafting
     return train(
         with_features_of(start, gold.corpus),
-        [lesson, *respelt_lessons(replace(lesson, rows=lesson.rows // 3), rng)],
+        [Lesson(data, own - moved), *respelt_lessons(Lesson(data, changed + moved), rng, grafting)],
         Schedule(int(steps * effort), rate=0.006 * effort**0.6, decay=0.05, shards=shards),
         codecs=codecs,
         rng=rng,
