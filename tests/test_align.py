@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from lrtag.alignment import kernels
 from lrtag.alignment.kernels import BACK, TAPS
+from lrtag.alignment.slips import best_path
 from lrtag.alignment.symmetrize import symmetrize
 from lrtag.data.corpus import Corpus
 from lrtag.data.links import Bitext, Links
@@ -249,6 +250,18 @@ def test_a_slipped_stretch_is_named(corpus, write, stop):
     ((first, last),) = re.findall(r"lines (\d+) to (\d+) do not look like translations", report)
     assert (int(first), int(last)) == (pytest.approx(200, abs=3), pytest.approx(stop, abs=3))
     assert lrtag("align", "src", "slipped").out.split("\n")[205:255] == [""] * 50
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_best_path_is_that_of_a_full_search(seed):
+    gains, ends = np.random.default_rng(seed).normal(size=(6, 3)), np.array([0, -np.inf, 0])
+
+    def total(path):
+        changes = np.count_nonzero(np.diff(path))
+        return gains[range(6), path].sum() + ends[path[0]] + ends[path[-1]] - 0.7 * changes
+
+    best = max(map(total, itertools.product(range(3), repeat=6)))
+    assert total(best_path(gains, ends, ends, 0.7)) == pytest.approx(best)
 
 
 def _project_example(lines, **options):

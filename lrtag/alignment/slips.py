@@ -67,15 +67,13 @@ class Slips:
         for first, stop in self.stretches if count > _SHORT else [(0, count)]:
             near[1:-1][max(first - 3 * _REACH, 0) : stop + 3 * _REACH] = True
         for first, stop in np.flatnonzero(np.diff(near)).reshape(-1, 2).tolist():
-            fits = np.ma.masked_invalid([self._fits(first, stop, step) for step in steps])
-            fits -= np.ma.median(fits, axis=0)
-            gains = (fits / (1.5 * np.ma.median(abs(fits)) + 1e-6)).clip(-1, 3).filled(0).T
-            ends = [
+            fits = np.array([self._fits(first, stop, step) for step in steps.tolist()]).T
+            gains = _standardised(fits) + _HABIT * (steps == 0)
+            opening, closing = (
                 np.where((steps == 0) | is_end, 0, -np.inf)
                 for is_end in (first == 0, stop == count)
-            ]
-            gains += _HABIT * (steps == 0)
-            path = best_path(gains, *ends, _SHIFTING)
+            )
+            path = best_path(gains, opening, closing, _SHIFTING)
             if (gains[np.arange(len(path)), path] - gains[:, _REACH]).sum() > _CONVINCING:
                 shifts[first:stop] = steps[path]
         return shifts
@@ -104,6 +102,15 @@ def shifted(bitext: Bitext, shifts: Ints) -> Bitext:
     lines = np.maximum.accumulate((np.arange(len(bitext)) + shifts).clip(0, len(bitext)))
     offsets = bitext.source.offsets[np.concatenate([[0], lines[1:], [len(bitext)]])]
     return Bitext(replace(bitext.source, offsets=offsets), bitext.target)
+
+
+def _standardised(fits: Floats) -> Floats:
+    """How far each fit stands out among those of its row, within bounds; 0 where it is NaN."""
+    rows, gains = np.isfinite(fits).any(axis=1), np.zeros(fits.shape)
+    if rows.any():
+        excess = fits[rows] - np.nanmedian(fits[rows], axis=1, keepdims=True)
+        gains[rows] = np.nan_to_num(excess / (1.5 * np.nanmedian(abs(excess)) + 1e-6))
+    return gains.clip(-1, 3)
 
 
 def best_path(gains: Floats, opening: Floats, closing: Floats, cost: float) -> Ints:

@@ -87,7 +87,7 @@ def _label_reader(rows: list[list[str]], places: _Places, field: Field) -> Memo[
             return []
         if "=" in cell or (field.is_open and not single.has_known_tags):
             return [cell] if field.is_open else cell.replace(";", " ").split()
-        found = []
+        found: list[str] = []
         for part in _BETWEEN_LABELS.split(cell):
             words = part.split()
             is_list = all(x in alone or is_known_tag(x) or x.isupper() or len(x) < 4 for x in words)

@@ -126,9 +126,8 @@ class Block:
         is_alone = len(content) == 1 or len(cells) > width
         if content[0].startswith("# ") or (is_alone and _COMMENT.match(text)):
             return self._noted(row, text)
-        if (tag := _TAG.fullmatch(text)) or (
-            tag := {*content[1:]} <= {content[0], "_"} and _TAG.fullmatch(content[0])
-        ):
+        is_repeated = {*content[1:]} <= {content[0], "_"}  # as a tagger may fill its columns
+        if tag := _TAG.fullmatch(content[0] if is_repeated else text):
             if tag[2].lower() in _DIVISIONS and not (tag[4] and tag[2] != "s"):
                 return DIVIDER
             if tag[1] or tag[3] or tag[4] or f"</{tag[2]}>" in self.forms[row : row + 1000]:
