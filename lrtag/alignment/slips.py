@@ -70,8 +70,7 @@ class Slips:
             fits = np.array([self._fits(first, stop, step) for step in steps.tolist()]).T
             gains = _standardised(fits) + _HABIT * (steps == 0)
             opening, closing = (
-                np.where((steps == 0) | is_end, 0, -np.inf)
-                for is_end in (first == 0, stop == count)
+                np.where((steps == 0) | is_end, 0, -np.inf) for is_end in (not first, stop == count)
             )
             path = best_path(gains, opening, closing, _SHIFTING)
             if (gains[np.arange(len(path)), path] - gains[:, _REACH]).sum() > _CONVINCING:

@@ -118,17 +118,19 @@ class Rows(ABC):
     def _check_ranges_and_empty_nodes(self) -> None:
         covered, node = (-1, 0), (-1, 0, 0)  # the latest range's end, and the latest empty node
         lengths = np.diff(self.offsets).tolist()
-        identifiers = map(str.strip, self.cells(ID, ~self.is_word))
+        identifiers = self.cells(ID, ~self.is_word)
+        ends = Memo[str, list[int]](lambda text: list(map(int, re.split("[-.]", text))))
+        numbers, is_word = self.numbers.data, self.is_word.data
         for identifier, (row, sentence, place) in zip(identifiers, self._others(), strict=True):
-            first, second = map(int, re.split("[-.]", identifier))
-            if self.numbers[row] == EMPTY_NODE:
+            first, second = ends[identifier]
+            if numbers[row] == EMPTY_NODE:
                 node = sentence, place, node[2] + 1 if node[:2] == (sentence, place) else 1
                 if (first, second) != node[1:]:
                     due = f"{node[1]}.{node[2]}"
                     self._fault(row, f"empty node {identifier} should be numbered {due}.")
                 continue
             fault = None
-            if first != place + 1 or (row + 1 < len(self.lines) and not self.is_word[row + 1]):
+            if first != place + 1 or (row + 1 < len(self.lines) and not is_word[row + 1]):
                 fault = f"must stand just before word {first}"
             elif not first < second <= lengths[sentence]:
                 fault = f"must cover two or more of the sentence's {lengths[sentence]} words"

@@ -225,8 +225,9 @@ class Source:
         if (nul := text.find("\0")) >= 0:
             raise self._wrong_encoding(line + text.count("\n", 0, nul))
         # Concatenated files have a mark at the start of later lines too.
-        text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
-        return Chunk(text.replace("\r\n", "\n"), line)
+        if "\ufeff" in text:
+            text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+        return Chunk(text.replace("\r\n", "\n") if "\r" in text else text, line)
 
 
 def within(chunk: Chunk, file: str, longest: int = MAX_LINE) -> Chunk:

@@ -23,7 +23,8 @@ _DIVISIONS = frozenset(
     | {"text", "body", "corpus", "chapter", "verse", "bos", "eos"}
 )
 # Cells that may be something other than a word.
-_SUSPECT = re.compile(r"$|[#<]|-DOCSTART-|.*[\s\d]|.*\w\W$|[-=*_]{4}", re.DOTALL)
+_SUSPECT = re.compile(r"[#<]|Err:|-DOCSTART-|.*[\s\d]|.*\w\W$|[-=*_]{4}", re.DOTALL)
+_UNTIDY = re.compile(r"[\s'|]")
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})(\D{0,2})")
 
 
@@ -79,13 +80,22 @@ class Block:
     def column(
         self, place: int | None, change: Callable[[str], str] = str, rows: Bools | None = None
     ) -> list[str]:
-        """The trimmed cells of the chosen rows, changed. A column has few distinct cells."""
+        """The cells of the chosen rows, trimmed and without guards.
+
+        `change` must leave a cell alone unless it is empty or `_`, or has a space or a bar.
+        """
+        size = len(self.records.texts) if rows is None else int(np.count_nonzero(rows))
         cells = [] if place is None else self._cells[place :: len(self.layout.names)]
-        if not any(cells):
-            return [change("")] * (len(self.records.texts) if rows is None else int(rows.sum()))
+        if rows is not None:
+            cells = cells[:size] if rows[:size].all() else list(compress(cells, rows.tobytes()))
+        if not (whole := "".join(cells)):
+            return [change("")] * size
+        odd = ["", "_"]
+        if "'" in whole or "|" in whole or whole.split(None, 1)[:1] != [whole]:
+            odd += filter(_UNTIDY.search, set(cells))
         unguard = guards.unguarded if self.habits.is_guarded else str
-        chosen = cells if rows is None else compress(cells, rows.tobytes())
-        return list(map(Memo[str, str](lambda x: change(unguard(x.strip()))).__getitem__, chosen))
+        tidy = {cell: new for cell in odd if (new := change(unguard(cell.strip()))) != cell}
+        return list(map(tidy.get, cells, cells)) if tidy else cells
 
     def fault(self, row: int | np.integer, message: str) -> DataError:
         return DataError(message, self.file, self.records.lines[row])
@@ -94,14 +104,14 @@ class Block:
         layout = self.layout
         title = layout.header[layout.form] if layout.form < len(layout.header) else None
         is_numbered = layout.sentence is not None and layout.identifier is not None
-        suspect = re.compile("$") if is_numbered else _SUSPECT
+        forms = set(self.forms)
         odd = {
-            form
-            for form in set(self.forms)
-            if suspect.match(form) or form == title or guards.DAMAGED.fullmatch(form)
-        }
+            "",
+            title,
+            *filter((guards.DAMAGED if is_numbered else _SUSPECT).match, forms),
+        } & forms
         rows = sorted(
-            {*too_wide, *compress(range(len(self.forms)), map(odd.__contains__, self.forms))}
+            {*too_wide, *compress(count(), map(odd.__contains__, self.forms) if odd else ())}
         )
         if not is_numbered:  # a sentence that spaces have cut up starts as the next row does
             rows = sorted({*rows, *compress(count(), map(str.__eq__, self.forms, self.forms[1:]))})
