@@ -46,6 +46,7 @@ def project_files(
         source, settings.fields or DEFAULT_FIELDS, threads=settings.run.threads
     )
     labels = {f: annotated.labelled(f).annotation for f in settings.fields or _present(annotated)}
+    annotated = replace(annotated, annotations={}, ranges=[])  # to free their memory
     # Links from a file count the words as they are spaced, unless a model was named for them.
     tokenizer = settings.tokenizer or (None if alignments else Tokenizer())
     reader = tokenizer.reader() if tokenizer else text.Reader()

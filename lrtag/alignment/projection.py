@@ -1,16 +1,18 @@
 """Carrying labels from source words to the target words that they are linked to."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from lrtag.data.arrays import Bools, Floats, Ints, Sparse, run_numbers
+from lrtag.data.arrays import Bools, Floats, Ints, Sparse, batches, run_numbers
 from lrtag.data.corpus import UNKNOWN, Annotation, Corpus
 from lrtag.data.links import Bitext, Links
 from lrtag.features.spelling import normalised
 
 _RARE_FOR_TYPE = 0.3  # of the votes for a type's best label
+_WORDS_AT_ONCE = 100_000
 _THIN = 0.2  # the confidence below which a word stays unknown
 _FILL_DOUBT = 2.0  # an unlinked word's type must outweigh this many votes
 
@@ -40,19 +42,21 @@ def _row_best(votes: Sparse) -> tuple[Ints, Floats]:
 def project_simple(bitext: Bitext, source: Annotation, links: Links) -> Projected:
     """Zennaki, Semmar and Besacier (2016): the label of the middle one of a word's links, or else
     the label that its form most often received."""
-    target = bitext.target
-    sources, targets = _ends(bitext, links)
-    by_target = sources[np.argsort(targets, kind="stable")]
-    counts = np.bincount(targets, minlength=target.size)
-    middle = (np.cumsum(counts) - counts + (counts - 1) // 2)[counts > 0]
-    tags = np.full(target.size, UNKNOWN, np.int32)
-    tags[counts > 0] = source.tags[by_target[middle]]
+    target, shape = bitext.target, (len(bitext.target.types), len(source.labels))
+    tags, seen = np.full(target.size, UNKNOWN, np.int32), sparse.csr_array(shape, dtype=np.int64)
+    for first, stop in batches(target.offsets, _WORDS_AT_ONCE):
+        part = links.between(first, stop)
+        sources, targets = _ends(bitext, replace(part, pairs=part.pairs + first))
+        order = np.argsort(targets, kind="stable")
+        words, starts, counts = np.unique(targets[order], return_index=True, return_counts=True)
+        tags[words] = source.tags[sources[order[starts + (counts - 1) // 2]]]
+        words = words[tags[words] != UNKNOWN]
+        seen += sparse.csr_array(
+            (np.ones(len(words), int), (target.ids[words], tags[words])), shape
+        )
     linked = tags != UNKNOWN
-    layout = np.ones(int(linked.sum()), np.int64), (target.ids[linked], tags[linked])
-    commonest, _ = _row_best(sparse.csr_array(layout, (len(target.types), len(source.labels))))
-    return Projected(
-        Annotation(source.labels, np.where(linked, tags, commonest[target.ids])), linked
-    )
+    tags[~linked] = _row_best(seen)[0][target.ids[~linked]]
+    return Projected(Annotation(source.labels, tags), linked)
 
 
 def link_votes(bitext: Bitext, source: Annotation, links: Links) -> Sparse:

@@ -19,6 +19,7 @@ _SEPARATORS = {"\t": 1.5, ";": 1.0, ",": 1.0, "|": 0.8, " ": 0.7}  # how far eac
 _SAMPLE = 200  # lines
 _LONGEST_CELL = 200  # lines
 _QUOTED = re.compile(r' *"((?:[^"]|"")+)" *')
+_IN_QUOTES = re.compile(r'"(?<![^\t;, \n]")[^"\n]+"(?![^\t;, \n])')
 _DECLARED = re.compile(r'"?sep=(.)"?[\t;, ]*\n')  # Excel's first line
 
 csv.field_size_limit(LONG_LINE)
@@ -52,12 +53,19 @@ def split(record: str) -> list[str]:
 @lru_cache(maxsize=2)
 def dialect_of(text: str) -> Dialect:
     """By the separator that parts most of the first lines alike."""
-    filled = (line[:2000] for line in text[:200_000].split("\n") if line.strip("\t;, \r"))
+    filled = (
+        line[:2000]
+        for line in text[:200_000].split("\n", 3 * _SAMPLE)[: 3 * _SAMPLE]
+        if line.strip("\t;, \r")
+    )
     lines = list(islice(filled, _SAMPLE))
 
+    bare = _IN_QUOTES.sub("x", "\n".join(lines)).split("\n") if lines else []
+
     def widths(separator: str) -> Counter[int]:
-        bare = (re.sub(r'(?<![^\t;, ])"[^"]+"(?![^\t;, ])', "x", line) for line in lines)
-        return Counter(len(line.split(None if separator == " " else separator)) for line in bare)
+        if separator == " ":
+            return Counter(map(len, map(str.split, bare)))
+        return Counter(line.count(separator) + 1 for line in bare)
 
     def fit(separator: str) -> float:
         counts = [count for width, count in widths(separator).items() if width > 1]

@@ -1,15 +1,19 @@
 """The one way to read a corpus, whatever its format."""
 
 import re
+from array import array
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
+from sys import intern
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from lrtag.data.arrays import Bools, Ints, Memo, offsets_of, spans
-from lrtag.data.corpus import Annotation, Corpus, Labelled, Vocabulary
+from lrtag.data.corpus import UNKNOWN, Annotation, Corpus, Labelled, Vocabulary, positions
 from lrtag.data.fields import NOTHING, POS, SUPERSENSE, Field, misc_value
 from lrtag.data.sentences import FORM, MISC, Sentences
 from lrtag.errors import DataError
@@ -183,7 +187,7 @@ def _of_batch(fields: Sequence[Field], spacing: bool, _: int, sentences: Sentenc
         Corpus.of_forms(sentences.forms, sentences.offsets),
         {field: Annotation.of_values(field.read(sentences)) for field in fields},
         sentences.lines.astype(np.int32),
-        [(word, count, cells[FORM]) for word, count, cells in sentences.ranges()],
+        [(word, size, cells[FORM]) for word, size, cells in sentences.ranges()],
         sentences.from_text,
         np.array(sentences.text_lines()),
         sentences.text_line_count(),
@@ -200,27 +204,50 @@ def load(
     spacing: bool = False,
 ) -> Document:
     """The whole file, with the labels of these fields and, if asked, its spacing."""
-    vocabulary, parts = Vocabulary(str), []
     columns = {FORM, *(field.column for field in fields), *[MISC] * bool(fields or spacing)}
     work = partial(_of_batch, fields, spacing)
+    # The arrays grow in place, as joining the batches at the end would take twice the memory.
+    words, lines, lengths, text_lines = _Numbered(), array("i"), array("i"), array("q")
+    tags = {field: _Numbered() for field in fields}
+    starts, ranges, spacings = [], [], []
     for part in mapped(work, source, threads, reader, [*fields, POS][0], columns):
-        ids = vocabulary.encode(part.corpus.types)[part.corpus.ids]
-        parts.append(replace(part, corpus=Corpus([], ids, part.corpus.offsets)))
-    starts = offsets_of([part.corpus.size for part in parts])[:-1]
-    ids = np.concatenate([part.corpus.ids for part in parts])
-    offsets = offsets_of(np.concatenate([part.corpus.lengths for part in parts]))
+        starts.append(len(lines))
+        ranges += [(starts[-1] + word, size, intern(form)) for word, size, form in part.ranges]
+        words.extend(part.corpus.types, part.corpus.ids)
+        for field, annotation in part.annotations.items():
+            tags[field].extend(annotation.labels, annotation.tags)
+        lines.frombytes(part.lines.tobytes())
+        lengths.extend(part.corpus.lengths.tolist())
+        text_lines.extend(part.text_lines.tolist())
+        spacings += [part.spacing] if part.spacing else []
     return replace(
-        parts[-1],
-        corpus=Corpus(vocabulary.strings, ids, offsets),
-        annotations={f: Annotation.join([part.annotations[f] for part in parts]) for f in fields},
-        lines=np.concatenate([part.lines for part in parts]),
-        ranges=[
-            (start + word, count, form)
-            for start, part in zip(starts.tolist(), parts, strict=True)
-            for word, count, form in part.ranges
-        ],
-        text_lines=np.concatenate([part.text_lines for part in parts]),
-        batches=starts,
+        part,
+        corpus=Corpus(list(words.strings), np.asarray(words.numbers), offsets_of(lengths)),
+        annotations={field: tags.pop(field).annotation() for field in list(tags)},
+        lines=np.asarray(lines),
+        ranges=ranges,
+        text_lines=np.asarray(text_lines),
+        batches=np.array(starts),
         meant_labels=source.listed(registry.LABEL_CHOICE),
-        spacing=Spacing.join([part.spacing for part in parts if part.spacing]) if spacing else None,
+        spacing=Spacing.join(spacings) if spacing else None,
     )
+
+
+class _Numbered:
+    """Strings as numbers, from batches that each number them in their own way."""
+
+    def __init__(self) -> None:
+        self.strings: dict[str, int] = defaultdict(count().__next__)
+        self.numbers = array("i")
+
+    def extend(self, strings: Sequence[str], places: Ints) -> None:
+        """A place of -1 stands for no string, and stays."""
+        numbers = np.array([*map(self.strings.__getitem__, strings), UNKNOWN], np.int32)
+        self.numbers.frombytes(numbers[places].tobytes())
+
+    def annotation(self) -> Annotation:
+        labels, tags = sorted(self.strings), np.asarray(self.numbers)
+        ranks = np.append(positions(labels, self.strings), np.int32(UNKNOWN))
+        for part in np.array_split(tags, len(tags) // 100_000 + 1):
+            part[:] = ranks[part]
+        return Annotation(labels, tags)

@@ -70,8 +70,8 @@ def fit(found: A3 | Links, bitext: Bitext, file: str) -> Fitted:
 
 
 def _outside(links: Links, bitext: Bitext) -> Bools:
-    sources, targets = bitext.source.lengths[links.pairs], bitext.target.lengths[links.pairs]
-    return (links.sources >= sources) | (links.targets >= targets)
+    sources, targets = (side.lengths.astype(np.int32) for side in (bitext.source, bitext.target))
+    return (links.sources >= sources[links.pairs]) | (links.targets >= targets[links.pairs])
 
 
 def _check_pharaoh(links: Links, bitext: Bitext, file: str) -> None:

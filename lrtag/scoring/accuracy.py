@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lrtag.data.arrays import Bools, Floats
+from lrtag.data.arrays import Bools, Floats, Ints
 from lrtag.data.corpus import Corpus, Vocabulary, positions
 from lrtag.data.fields import FEATS_FIELD, GLOSS, NOTHING
 from lrtag.scoring.comparison import Comparison
@@ -77,7 +77,7 @@ class Difference:
 def score(comparison: Comparison, train: Corpus | None = None, seed: int = 0) -> Score:
     labels, wanted, right = comparison.labels, comparison.wanted, comparison.right
     tags = wanted[right], wanted, np.append(comparison.given, comparison.strays)
-    counts = np.array([np.bincount(t, minlength=len(labels))[:-1] for t in tags]).T
+    counts = np.array([_counts(t, len(labels))[:-1] for t in tags]).T
     by_label = {
         label: LabelScore.of(*row)
         for label, row in zip(labels, counts.tolist(), strict=False)
@@ -122,6 +122,12 @@ def _with_morphemes(result: Score, comparison: Comparison) -> Score:
         sentence_means={name: float(shares.mean()) for name, shares in means.items()},
         classes={name: LabelScore.of(*counts) for name, counts in classes.items()},
     )
+
+
+def _counts(tags: Ints, size: int) -> Ints:
+    """In parts, because `bincount` first widens each tag to eight bytes."""
+    parts = np.array_split(tags, len(tags) // 500_000 + 1)
+    return np.sum([np.bincount(part, minlength=size) for part in parts], axis=0)
 
 
 def _bootstrap(correct: Floats, words: Floats, seed: int) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from lrtag.data.arrays import Bools, Floats, Ints, run_sums
-from lrtag.data.corpus import Corpus, positions
+from lrtag.data.corpus import Annotation, Corpus, positions
 from lrtag.data.fields import GLOSS, NOTHING, SUPERSENSE, Field, sorted_features, tidy_label
 from lrtag.data.sentences import FEATS, UPOS
 from lrtag.errors import DataError
@@ -72,16 +72,16 @@ class Comparison:
         if field == GLOSS:  # a gloss with a gap is no answer to compare with
             truth = truth.renamed(lambda gloss: None if UNKNOWN_GLOSS in gloss else gloss)
         labels = [*sorted({*truth.labels, *guess.labels}), UNTAGGED]
-        theirs = np.append(guess.tags_in(labels), np.int32(-1)) % len(labels)
-        wanted, given = truth.tags_in(labels), theirs[matching.partners]
+        wanted, theirs = _numbers(truth, labels)[:-1], _numbers(guess, labels)
+        given = theirs[matching.partners]
         if field == SUPERSENSE:  # any of a word's answers is right
             answers = gold.annotations[field]
             accepted = [[x in map(str.strip, y.split(",")) for x in labels] for y in answers.labels]
             wanted = np.where(np.array(accepted)[answers.tags, given], given, wanted)
 
         scored, matched = truth.known, matching.partners >= 0
-        is_stray = np.ones(predicted.corpus.size, bool)
-        is_stray[matching.partners[matched]] = False
+        is_stray = np.ones(predicted.corpus.size + 1, bool)
+        is_stray[matching.partners] = is_stray[-1] = False
         if labelled_only:  # a multiword expression counts once
             scored = scored & (truth.tags != positions(truth.labels, [NOTHING])[0])
             scored &= gold.annotations[_MULTIWORD].tags_in(["I"]) != 0
@@ -94,9 +94,17 @@ class Comparison:
         sizes += np.bincount(owners, minlength=len(gold.corpus))
         if not scored.any():
             raise DataError("no word is left to score.", gold.file)
-        places = np.arange(len(scored), dtype=np.int32)[scored]
-        parts = places, wanted[scored], given[scored], theirs[:-1][is_stray]
+        places = np.arange(len(scored), dtype=np.int32)
+        places = places if scored.all() else places[scored]
+        parts = places, wanted[scored], given[scored], theirs[is_stray]
         return cls(field, gold.corpus, matching, labels, *parts, sizes / 2)
+
+
+def _numbers(annotation: Annotation, labels: list[str]) -> Ints:
+    """Each word's place in `labels`, in as few bytes as will do, and then that of UNTAGGED."""
+    places = np.append(positions(labels, annotation.labels), len(labels) - 1)
+    small = places.astype(np.min_scalar_type(-len(labels)))
+    return np.append(small[annotation.tags], small[-1])
 
 
 def compare_files(

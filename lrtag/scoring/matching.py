@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lrtag.data.arrays import Ints, lookup, offsets_of, pick
-from lrtag.data.corpus import Corpus, positions
+from lrtag.data.corpus import Corpus, Vocabulary, positions
 from lrtag.errors import DataError, quoted
 from lrtag.formats.documents import Document
 from lrtag.formats.text import as_token
@@ -72,9 +72,10 @@ class _Spans:
 
 
 def match(gold: Document, predicted: Document) -> Matching:
-    ours, theirs = gold.corpus.mapped(as_token), predicted.corpus.mapped(as_token)
-    if np.array_equal(positions(ours.types, theirs.types)[theirs.ids], ours.ids):
-        return Matching(np.arange(ours.size, dtype=np.int32))
+    forms = Vocabulary(as_token)
+    ours, theirs = forms.encode(gold.corpus.types), forms.encode(predicted.corpus.types)
+    if np.array_equal(ours[gold.corpus.ids], theirs[predicted.corpus.ids]):
+        return Matching(np.arange(gold.corpus.size, dtype=np.int32))
     a, b = _Spans(gold), _Spans(predicted)
     if a.text != b.text:
         raise _first_difference(gold, predicted, a, b)

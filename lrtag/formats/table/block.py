@@ -7,7 +7,7 @@ from itertools import compress, count, pairwise, repeat
 
 import numpy as np
 
-from lrtag.data.arrays import Bools, Memo
+from lrtag.data.arrays import Bools
 from lrtag.errors import DataError, quoted
 from lrtag.formats.delimited import BREAK, Records, split
 from lrtag.formats.table import guards
