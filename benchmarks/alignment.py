@@ -43,19 +43,26 @@ def accuracy(bench: Bench) -> list[Table]:
     def row(name: str, rates: list[float]) -> list[str]:
         return [name, *(f"{rate:.1f}" for rate in [*rates[:4], mean(rates[:4]), *rates[4:]])]
 
-    table = [["AER", *PAIRS[:4], "mean of four", *PAIRS[4:]]]
-    for number, (name, command) in enumerate(PEERS.items()):
-        measures = {pair: partial(peer_error_rates, bench, pair, command) for pair in PAIRS}
-        table.append(
-            row(name, [bench.remembered(f"aer{number}-{p}", measures[p])[0] for p in PAIRS])
-        )
-    ours = []
+    rates = {
+        name: [
+            bench.remembered(f"aer{number}-{pair}", partial(peer_error_rates, bench, pair, command))
+            for pair in PAIRS
+        ]
+        for number, (name, command) in enumerate(PEERS.items())
+    }
+    ours = rates["**lrtag**"] = []
     for pair in PAIRS:
         bench.run("lrtag align {} {} > our.links", *sides(bench, pair))
         ours.append(error_rates(bench, pair, "our.links"))
-    table.append(row("**lrtag**", [whole for whole, _ in ours]))
-    table.append(row("lrtag, second half of the gold", [rest for _, rest in ours]))
-    return [table]
+    # lrtag's settings were chosen on the first half of each gold, so the second is the fair test.
+    titles = {1: "AER, untuned half of the gold", 0: "AER, whole gold"}
+    return [
+        [
+            [title, *PAIRS[:4], "mean of four", *PAIRS[4:]],
+            *(row(name, [rate[part] for rate in found]) for name, found in rates.items()),
+        ]
+        for part, title in titles.items()
+    ]
 
 
 def speed(bench: Bench) -> list[Table]:

@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterator
 from functools import cache
+from itertools import groupby
 
 import pycrfsuite
 
@@ -57,7 +58,11 @@ def main(action: str, model: str, path: str, field: str, penalty: str = "0.02") 
         settings = {"c1": float(penalty), "c2": float(penalty), "max_iterations": 100}
         trainer = pycrfsuite.Trainer("lbfgs", settings, verbose=False)
         for rows in sentences(path):
-            trainer.append(features(rows), [row[column] for row in rows])
+            # `_` is no label. Such a word is context for its neighbours, and breaks the chain.
+            words = zip(features(rows), (row[column] for row in rows), strict=True)
+            for is_unknown, run in groupby(words, lambda word: word[1] == "_"):
+                if not is_unknown:
+                    trainer.append(*map(list, zip(*run, strict=True)))
         trainer.train(model)
         return
     tagger = pycrfsuite.Tagger()

@@ -1,7 +1,6 @@
 """The entry point. Commands import what they need when they run, so that `--help` is instant."""
 
 import atexit
-import ctypes
 import gc
 import io
 import os
@@ -104,16 +103,7 @@ def _stop(number: int, frame: FrameType | None) -> NoReturn:
     raise _Stopped(number)
 
 
-def _keep_freed_memory() -> None:
-    """glibc gives large arrays back to the system, and the page faults then slow every step."""
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
-        mallopt(trim_threshold, 256 << 20)
-        mallopt(mmap_threshold, 32 << 20)
-
-
 def main() -> None:
-    _keep_freed_memory()
     # Imports and parsing make many objects and next to no cycles, so searches for those can wait.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

@@ -7,7 +7,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path, PurePosixPath
@@ -82,26 +82,29 @@ def forked_map(
     """
     rest = iter(items)
     yield from map(work, islice(rest, 1))
-    if threads == 1 or not _forks():
+    second = list(islice(rest, 1))
+    count, rest = min(threads, _MAX_PROCESSES), chain(second, rest)
+    pool = _process_pool(count, work) if second and threads > 1 else None
+    if pool is None:
         yield from ordered_map(work, rest, threads)
-    elif second := list(islice(rest, 1)):
-        from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-        from multiprocessing import get_context
-
-        count = min(threads, _MAX_PROCESSES)
-        pool = ProcessPoolExecutor(count, get_context("fork"), _start_process, (work,))
-        try:
-            yield from _in_order(pool, _work_in_process, chain(second, rest), 2 * count)
-        except BrokenProcessPool:
-            raise MemoryError from None
-        finally:
-            pool.shutdown(cancel_futures=True)
+        return
+    try:
+        yield from _in_order(pool, _work_in_process, rest, 2 * count)
+    except BrokenExecutor:
+        raise MemoryError from None
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
-def _forks() -> bool:
-    from multiprocessing import get_start_method
+def _process_pool(count: int, work: Callable[[Any], Any]) -> Executor | None:
+    """None where processes do not fork, or the system has no semaphores to give."""
+    from concurrent.futures.process import ProcessPoolExecutor
+    from multiprocessing import get_context, get_start_method
 
-    return sys.platform == "linux" and get_start_method(allow_none=True) in (None, "fork")
+    if sys.platform == "linux" and get_start_method(allow_none=True) in (None, "fork"):
+        with suppress(OSError, NotImplementedError):
+            return ProcessPoolExecutor(count, get_context("fork"), _start_process, (work,))
+    return None
 
 
 def _in_order(
