@@ -5,7 +5,7 @@ from pathlib import Path
 
 from helpers import lrtag, word_rows
 
-from lrtag.data.fields import POS, Field, set_misc
+from lrtag.data.fields import MORPHS, POS, Field
 from lrtag.formats import documents
 from lrtag.formats.registry import Writing
 from lrtag.formats.streams import Source
@@ -27,21 +27,19 @@ def expected(form, name, tags=UNIVERSAL):
         "xpos": f"x{len(form)}",
         "feats": "Case=Acc|Number=Sing" if len(form) % 2 else "_",
         "lemma": form.lower(),
+        "MSeg": f"{form}-a",
+        "gloss": "***-PL",
     }.get(name, f"{name}<{len(form)}>")
 
 
 def labelled(path, fields=("upos",), tags=UNIVERSAL, read=None, encoding="utf-8", to=None, **write):
     """Write the document back with labels, and give the new file."""
-    fields = [Field(name) for name in fields]
+    fields = [MORPHS] * ("gloss" in fields) + [Field.named(name) for name in fields]
 
     def label(sentences):
         for field in fields if tags else ():
-            if field.name == "gloss":
-                sentences = set_misc(sentences, "MSeg", [f"{form}-a" for form in sentences.forms])
-                sentences = set_misc(sentences, "MGloss", ["***-PL"] * len(sentences.forms))
-            else:
-                labels = [expected(form, field.name, tags) for form in sentences.forms]
-                sentences = field.write(sentences, labels)
+            labels = [expected(form, field.name, tags) for form in sentences.forms]
+            sentences = field.write(sentences, labels)
         return sentences
 
     path = Path(path)

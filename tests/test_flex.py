@@ -3,7 +3,7 @@ from documents import holds, labelled, shown, unchanged, words_in
 from helpers import lrtag, refused
 from lxml import etree
 
-from lrtag.data.fields import POS, Field
+from lrtag.data.fields import GLOSS, POS, is_unchecked
 from lrtag.errors import DataError, UsageError
 from lrtag.formats import documents, registry
 from lrtag.formats.streams import Source
@@ -120,7 +120,7 @@ def test_by_default_an_import_neither_erases_nor_approves_anything(write, replac
     assert replace or holds(result.read_bytes(), path.read_bytes())
     words = words_in(result)
     assert [w[3] for w in words] == ["n", "v", "v", "v", "adv" if replace else "v", "n", "PUNCT"]
-    assert "Unchecked=upos" in words[1][9]
+    assert is_unchecked(words[1][9], "upos")
     assert "MSeg=wanu-a|MGloss=***-PL" in words[3][9]
     assert labelled(result, tags=OWN).read_bytes() == result.read_bytes()
 
@@ -207,7 +207,7 @@ def test_a_lift_lexicon(write):
         "sulo": verb,
         "sul": verb,
     }
-    assert registry.read_lexicon(Source(path), Field("gloss"))["-ma"] == {"a Noun": 1}
+    assert registry.read_lexicon(Source(path), GLOSS)["-ma"] == {"a Noun": 1}
     write(
         "a.lift-ranges",
         '<lift-ranges><range id="grammatical-info"><range-element id="Noun"><abbrev>'

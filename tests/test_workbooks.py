@@ -11,7 +11,7 @@ from helpers import conllu_of, lrtag, refused, row
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lrtag.data.fields import POS
+from lrtag.data.fields import GLOSS, POS
 from lrtag.errors import DataError
 from lrtag.formats import documents, registry
 from lrtag.formats.streams import Source
@@ -122,6 +122,14 @@ def test_labels_go_into_empty_cells_and_all_else_stays(write):
     book.save("corrected.xlsx")
     renewed = labelled("corrected.xlsx", tags=("v", "n", "adv"), replace="guesses")
     assert POS.read(next(documents.stream(Source(renewed))))[:3] == ["n", "adv", None]
+
+
+def test_guessed_glosses_are_gold_only_once_corrected(write):
+    book = openpyxl.load_workbook(labelled(write("a.xlsx", xlsx(a=WORDS)), ["gloss", "Gloss"]))
+    assert book["a"]["E1"].value == "MGloss"
+    book["a"]["E2"] = "dog-PL"
+    book.save("b.xlsx")
+    assert GLOSS.read(next(documents.stream(Source("b.xlsx"))))[:2] == ["dog-PL", None]
 
 
 def test_another_tagset_gets_a_column_of_its_own(write):

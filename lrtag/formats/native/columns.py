@@ -9,12 +9,10 @@ import numpy as np
 
 from lrtag.data.arrays import remembered
 from lrtag.data.corpus import nfc
-from lrtag.data.fields import FEATS_FIELD, NOTHING, UNCHECKED_KEY, XPOS_FIELD, Field
+from lrtag.data.fields import FEATS_FIELD, GLOSS, NOTHING, UNCHECKED_KEY, XPOS_FIELD, Field
 from lrtag.data.sentences import FEATS, FORM, ID, LEMMA, MISC, UPOS, XPOS, Sentences
 from lrtag.errors import UsageError
 from lrtag.formats.native.passages import (
-    MORPH_GLOSSES,
-    MORPHS,
     OWN_POS,
     Passage,
     Word,
@@ -25,8 +23,6 @@ from lrtag.formats.registry import Reading
 from lrtag.formats.streams import Source
 from lrtag.runtime.progress import log
 
-GLOSS_FIELD = "gloss"  # the field of MSeg= and MGloss= together
-
 _COLUMNS = {"upos": UPOS, "xpos": XPOS, "feats": FEATS, "lemma": LEMMA}
 _UNFIT = re.compile("[\0-\x08\x0e-\x1b\ud800-\udfff]")
 
@@ -35,6 +31,11 @@ _UNFIT = re.compile("[\0-\x08\x0e-\x1b\ud800-\udfff]")
 def tidy(text: str) -> str:
     """Any text, made fit for a cell or a comment."""
     return nfc(_UNFIT.sub("\ufffd", " ".join(text.split())))
+
+
+def field_name(key: str) -> str:
+    """Of the field whose labels have this key."""
+    return GLOSS.name if key == GLOSS.key else key
 
 
 def imply_punctuation(passage: Passage) -> None:
@@ -107,14 +108,10 @@ class Columns:
                 else:
                     misc.append(f"{name}={tidy(label).replace('|', '/')}")
                 if labels is word.guesses and not self.takes_guesses:
-                    unchecked += [name, GLOSS_FIELD] if name in (MORPHS, MORPH_GLOSSES) else [name]
+                    unchecked.append(field_name(name))
         if unchecked:
             self.guessed_words += 1
-            misc.append(
-                f"{UNCHECKED_KEY}={','.join(dict.fromkeys(unchecked))}"
-                if word.labels
-                else f"{UNCHECKED_KEY}=Yes"
-            )
+            misc.append(f"{UNCHECKED_KEY}={','.join(unchecked)}")
         return misc
 
 
@@ -125,7 +122,7 @@ def has_category(word: Word) -> bool:
 
 def mark_unknown(sentences: Sentences, field: Field, checked: Iterable[bool]) -> Sentences:
     """Where "nothing" is a label, words without one are not annotated unless they were checked."""
-    if not field.has_catch_all or field.name == GLOSS_FIELD:
+    if not field.has_catch_all:
         return sentences
     labels = zip(field.with_guesses().read(sentences), checked, strict=False)
     return field.write(

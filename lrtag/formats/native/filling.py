@@ -8,7 +8,6 @@ from lrtag.data.fields import NOTHING, POS, XPOS_FIELD, Field
 from lrtag.errors import UsageError
 from lrtag.formats import text
 from lrtag.formats.native.columns import (
-    GLOSS_FIELD,
     Columns,
     has_category,
     imply_punctuation,
@@ -16,8 +15,6 @@ from lrtag.formats.native.columns import (
     tidy,
 )
 from lrtag.formats.native.passages import (
-    MORPH_GLOSSES,
-    MORPHS,
     OWN_POS,
     Passage,
     Word,
@@ -34,15 +31,6 @@ def replaced(writing: Writing) -> str:
     if choice not in ("", "guesses", "all"):
         raise UsageError("--write replace takes `guesses` or `all`.")
     return choice
-
-
-def stored_fields(writing: Writing) -> list[Field]:
-    """The fields to write, each being one column or one key of MISC."""
-    glosses = [Field(MORPHS), Field(MORPH_GLOSSES)]
-    stored = [
-        f for field in writing.fields for f in (glosses if field.name == GLOSS_FIELD else [field])
-    ]
-    return list(dict.fromkeys(stored))
 
 
 class Filling:
@@ -64,7 +52,7 @@ class Filling:
         self._has_features = self._keeps_guesses = False
         self._survey(surveyed)
         self._spellings = {name.lower(): name for name, _ in self.categories.most_common()[::-1]}
-        self.keys = {field: field.name for field in stored_fields(writing)}
+        self.keys = {field: field.key for field in writing.fields}
         # Labels from another tagset are kept apart from the document's own parts of speech.
         is_blank = not (self.categories or self._filled["upos"])
         if POS in self.keys and (is_blank or self._shares_tagset(POS)):

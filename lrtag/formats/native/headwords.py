@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from lrtag.data.fields import Field
+from lrtag.data.fields import GLOSS, Field
 from lrtag.errors import DataError
-from lrtag.formats.native.columns import GLOSS_FIELD, tidy
+from lrtag.formats.native.columns import tidy
 from lrtag.formats.native.morphs import Morph, known
 from lrtag.formats.registry import Entries
 from lrtag.formats.streams import Source
@@ -15,7 +15,7 @@ class Headwords:
 
     def __init__(self, source: Source, field: Field) -> None:
         self._file, self._entries = source.name, Entries()
-        self.wants_glosses = field.name == GLOSS_FIELD
+        self.wants_glosses = field == GLOSS
 
     def add(self, forms: Iterable[str], labels: Iterable[str]) -> None:
         """An affix or a clitic has its hyphen or its equals sign."""

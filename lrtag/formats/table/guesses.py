@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import repeat
 
 from lrtag.data.fields import (
+    GLOSS,
     UNCHECKED_KEY,
     WORD_COLUMNS,
     Field,
@@ -19,6 +20,10 @@ from lrtag.data.fields import (
 from lrtag.data.sentences import MISC, Sentences
 
 _BETWEEN = " ¦ "
+
+
+def _field(name: str) -> Field:
+    return GLOSS if name == GLOSS.name else Field(name)
 
 
 def marked(sentences: Sentences, fields: Sequence[Field], before: Sentences | None) -> Sentences:
@@ -39,7 +44,7 @@ def marked_fields(sentences: Sentences) -> list[Field]:
     cells = (cell for cell in dict.fromkeys(sentences.columns[MISC]) if "nchecked" in cell)
     marks = dict.fromkeys(filter(None, (misc_value(cell, UNCHECKED_KEY) for cell in cells)))
     names = dict.fromkeys(name.strip() for mark in marks for name in mark.split(","))
-    groups = (WORD_COLUMNS if name.lower() == "yes" else [Field(name)] for name in names if name)
+    groups = (WORD_COLUMNS if name.lower() == "yes" else [_field(name)] for name in names if name)
     return list(dict.fromkeys(field for group in groups for field in group))
 
 
@@ -68,8 +73,12 @@ def with_corrections(
         guesses = dict(item.partition("=")[::2] for item in record.split(_BETWEEN) if item)
         names = [name for name in guesses if is_unchecked(misc[word], name)]
         for name in set(names) - set(labels):
-            labels[name] = Field(name).with_guesses().read(sentences)
-        left = [x for x in names if labels[x][word] == guesses[x] or x.lower() not in present]
+            labels[name] = _field(name).with_guesses().read(sentences)
+        left = [
+            x
+            for x in names
+            if labels[x][word] == guesses[x] or _field(x).key.lower() not in present
+        ]
         if left != names:
             misc[word] = with_misc_value(misc[word], UNCHECKED_KEY, ",".join(left) or None)
     return sentences.with_column(MISC, misc)

@@ -12,12 +12,13 @@ DIVISIONS = _names("TEI TEI.2 teiCorpus teiCorpus.2 text group front body back d
     f"div{level}" for level in range(8)
 }
 TOKENS = _names("w pc")
-# No part of the text: metadata, page furniture, what was struck out, descriptions of events.
+# No part of the text: metadata, page furniture, what was struck out, events, identifiers.
 NOT_TEXT = {COMMENT} | _names(
     "teiHeader facsimile sourceDoc standOff fsdDecl fw del surplus gap desc figDesc linkGrp "
     "spanGrp interpGrp interp span fs timeline incident kinesic vocal pause shift rdg rdgGrp wit "
     "witDetail formula certainty precision respons index metamark binaryObject graphic media "
-    "speaker listPerson listPlace listOrg listEvent listBibl biblStruct biblFull msDesc"
+    "speaker listPerson listPlace listOrg listEvent listBibl biblStruct biblFull msDesc "
+    "idno code ident gi att val tag"
 )
 # Text of its own, around which a sentence goes on.
 ASIDES = _names("note stage figure bibl witStart witEnd")
@@ -33,11 +34,11 @@ GROUPS = DIVISIONS | _names(
     "floatingText postscript address set figure annotationBlock"
 )
 BREAKS = _names("lb pb cb gb milestone space pause gap")
-UNSPLIT = _names("g c idno code ident gi att val tag am ex")  # cannot hold a token
-IN_TOKEN = {COMMENT} | _names("g c")
+UNSPLIT = _names("g c am ex")  # cannot hold a token
+IN_TOKEN = {COMMENT} | UNSPLIT
 IN_WORD = IN_TOKEN | _names(
     "hi q seg add corr damage del orig reg restore sic supplied surplus unclear choice subst abbr "
-    "expan am ex lb pb cb gb milestone anchor fw gap space"
+    "expan lb pb cb gb milestone anchor fw gap space"
 )
 
 _EDITED = ("corr", "reg", "expan")

@@ -59,7 +59,8 @@ def _stretches(
         if isinstance(part, Inline) and not _fits(part, start, stop, text, may_hold):
             yield from [_Stretch(found[0], found[-1])] if found else []
             found = []
-            yield from _stretches(part.parts, start, stop, text, may_hold)
+            if part.node.tag not in elements.UNSPLIT:
+                yield from _stretches(part.parts, start, stop, text, may_hold)
         elif has_text:
             found.append(part)
     yield from [_Stretch(found[0], found[-1])] if found else []

@@ -47,9 +47,10 @@ class Row:
     ) -> None:
         self.number, self.measure, self._markers = number, measure, markers
         self._line = fields[0].line + number
-        self.lines = {
-            field.marker: field.lines[number] for field in fields[::-1] if number < field.row_count
-        }
+        self.lines: dict[str, str] = {}
+        for field in fields:
+            if number < field.row_count:
+                self.lines.setdefault(field.marker, field.lines[number])
         self.items = items_of(self.lines[markers.text], measure)
         self._is_unpadded = not any("  " in line.strip() for line in self.lines.values())
         self.misfits = self.counted = 0  # lines that cannot be placed, or only by counting

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from lrtag.data.fields import (
+    GLOSS,
+    MORPHS,
     NOTHING,
     POS,
     UNCHECKED_KEY,
@@ -17,7 +19,8 @@ from lrtag.errors import DataError
 from lrtag.formats import table
 from lrtag.formats.known.workbook.cells import with_cells
 from lrtag.formats.known.workbook.reading import Sheet, Workbook
-from lrtag.formats.native.filling import Filling, stored_fields
+from lrtag.formats.native.columns import field_name
+from lrtag.formats.native.filling import Filling
 from lrtag.formats.native.passages import OWN_POS, Passage, Word
 from lrtag.formats.registry import Labeller, Reading, Writing
 from lrtag.formats.table import guesses
@@ -28,7 +31,7 @@ from lrtag.formats.table.layout import GUESSED
 def with_labels(book: Workbook, reading: Reading, label: Labeller, writing: Writing) -> bytes:
     changes = {}
     for sheet in book.chosen():
-        editor = _SheetEditor(sheet, stored_fields(writing))
+        editor = _SheetEditor(sheet, list(writing.fields))
         passages = list(editor.passages())
         filling = Filling(passages, book.source, reading.reader, label, writing)
         for batch in filling.labelled(passages):
@@ -69,7 +72,7 @@ class _SheetEditor:
         # A column with a name such as `tag` may hold the project's own parts of speech.
         named = [column_name(layout.names[place]) for place in self._places.values()]
         is_own = "upos" in self._places and "upos" not in named
-        self._keys = {field: field.key for field in [*WORD_COLUMNS, *fields]}
+        self._keys = {field: field.key for field in [*WORD_COLUMNS, MORPHS, GLOSS, *fields]}
         self._keys[POS] = OWN_POS if is_own else "upos"
         self._has_own_pos = is_own
 
@@ -114,7 +117,8 @@ class _SheetEditor:
         }
         if not new:
             return {}
-        guessed = {_name(key): label for key, label in word.guesses.items()} | new
+        earlier = {_name(key): label for key, label in word.guesses.items()}
+        guessed = {field_name(name): label for name, label in (earlier | new).items()}
         return {self._place(name): label for name, label in new.items()} | {
             self._place(UNCHECKED_KEY): ",".join(guessed),
             self._place(GUESSED): guesses.record(guessed),
