@@ -24,6 +24,8 @@ SUITES = {
     "glossing": "glossing:accuracy",
     "glossing-dev": "glossing:on_dev",
     "selection": "workbench:selection",
+    "annotating": "annotating:simulation",
+    "annotating-speed": "annotating:latency",
     "suspects": "workbench:suspects",
     "segmentation": "segmentation:accuracy",
     "segmentation-2k": "segmentation:from_little",

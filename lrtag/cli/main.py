@@ -14,6 +14,7 @@ import typer
 
 from lrtag.cli import (
     align,
+    annotate,
     build,
     check,
     convert,
@@ -54,6 +55,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "mimick": mimick.command,
     "train-tagger": train_tagger.command,
     "tokenize": tokenize.command,
+    "annotate": annotate.command,
     "select": select.command,
     "split": split.command,
     "curve": curve.command,

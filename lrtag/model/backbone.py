@@ -21,6 +21,10 @@ class Backbone:
     features: Array  # sorted hashes of the spelling features that have an embedding
     weights: dict[str, Floats]  # by torch's names; empty before any training
 
+    @classmethod
+    def untrained(cls) -> Self:
+        return cls(Embedder.empty(), np.empty(0, np.uint64), {})
+
     def spelt(self, spelling: Spelling) -> Floats:
         """(words, dim): the sum of each word's spelling features' embeddings."""
         return sum_rows(self.weights["spelling"], feature_rows(self.features, spelling.features))

@@ -65,6 +65,15 @@ class Pipeline:
             return with_tags(own, document.corpus, threads)
         return document.corpus.with_tags(POS.name, document.pos_input())
 
+    def over(self, old: "Pipeline") -> "Pipeline":
+        """This model, with the old one's tokeniser and with its heads for any other fields."""
+        own = {head.field for head in self.heads}
+        kept = [part for part in old.components if any(h.field not in own for h in part.heads)]
+        fields = tuple(dict.fromkeys([*old.fields, *self.fields]))
+        fills = tuple(f for f in dict.fromkeys([*old.fills, *self.fills]) if f not in fields)
+        backbone = self.pretrained or old.pretrained
+        return Pipeline([*self.components, *kept], fields, old.tokenizer, fills, backbone)
+
     def for_language(self, language: str | None) -> Self:
         return replace(self, components=[part.for_language(language) for part in self.components])
 

@@ -53,7 +53,7 @@ class BuildOptions:
 
 def build_files(given: Resources, options: BuildOptions, run: Run) -> Built:
     _check_usage(given, options)
-    old = _old_model(given.init) if given.init else None
+    old = old_model(given.init) if given.init else None
     names = [name.strip() for item in options.fields for name in item.split(",")]
     wants_all = ALL_FIELDS in map(str.lower, names)
     named = [Field.named(name) for name in names if name.lower() != ALL_FIELDS]
@@ -125,11 +125,11 @@ def _supervision(gold: Dataset | None, options: BuildOptions, run: Run) -> "Gold
     return GoldWithOutsideTeacher(gold, Transformer(options.encoder, run))
 
 
-def _old_model(source: Source) -> Pipeline:
+def old_model(source: Source) -> Pipeline:
     model = restore(read_stored(source), source.name)
     if model.starting_point is None and GLOSS not in model.fields:
         raise DataError(
-            "`build --init` takes a model from `build`. Fine-tune this one with "
+            "only a model from `build` can be built on. Fine-tune this one with "
             "`lrtag train-tagger --init`.",
             source.name,
         )

@@ -18,7 +18,7 @@ from lrtag.formats.streams import Source, rereadable
 from lrtag.formats.table.writing import SELECTION_KEYS
 from lrtag.model.network import NetworkHead
 from lrtag.model.pipeline import Pipeline
-from lrtag.model.tagger import Head, probabilities, run_heads
+from lrtag.model.tagger import Guesses, Head, Prediction, Tagger, probabilities, run_heads
 from lrtag.runtime.progress import log
 from lrtag.runtime.run import Run
 from lrtag.segment.tokenizer import Tokenizer
@@ -27,6 +27,8 @@ from lrtag.tagging.streaming import Tagging
 from lrtag.training.gold import first_copies
 
 _REPEATS = 2.0  # a type that has been asked for n times is worth (n + 1) ** -_REPEATS as much
+_REPEATS_IF_COVERING = 1.0  # there the likeness of words keeps out needless repeats
+_SHARPNESS = 1.3
 _CANDIDATES = 6  # for each word wanted
 _SAMPLE, _MAX_COVERING = 5000, 1000
 _ROUNDS = 20  # of choosing sentences, between which the worth of their words is spent
@@ -50,7 +52,32 @@ def _ranks_within(groups: Ints, scores: Floats) -> Ints:
     return ranks
 
 
-def worth(corpus: Corpus, doubts: Floats, done: Bools, rng: np.random.Generator) -> Floats:
+class _Decisiveness(Tagger):
+    """The same tagger, but its confidence is how far the best label is ahead of the next.
+
+    A word torn between two labels teaches more than one that fits none.
+    """
+
+    def __init__(self, tagger: Tagger) -> None:
+        self._tagger, self.field, self.labels = tagger, tagger.field, tagger.labels
+
+    def predict(self, corpus: Corpus) -> Prediction:
+        return self._tagger.predict(corpus)
+
+    def guess(self, corpus: Corpus, confidence: bool = False) -> Guesses:
+        prediction = self.predict(corpus)
+        chances = np.pad(prediction.probabilities, ((0, 0), (0, 1)))
+        second, first = np.partition(chances, -2, axis=1)[:, -2:].T
+        return Guesses(Annotation(self.labels, prediction.best), 1 - (second / first) ** _SHARPNESS)
+
+
+def worth(
+    corpus: Corpus,
+    doubts: Floats,
+    done: Bools,
+    rng: np.random.Generator,
+    repeats: float = _REPEATS,
+) -> Floats:
     """Per word, what its label would be worth, given that better words of its kind come first.
 
     One label settles much of the doubt about all words of a type. The word that stands for the type
@@ -59,7 +86,7 @@ def worth(corpus: Corpus, doubts: Floats, done: Bools, rng: np.random.Generator)
     words = normalised(corpus)
     totals = np.bincount(words.ids, doubts * ~done)
     lots = np.where(done, np.inf, doubts / rng.exponential(size=corpus.size))
-    values = totals[words.ids] * (1.0 + _ranks_within(words.ids, lots)) ** -_REPEATS
+    values = totals[words.ids] * (1.0 + _ranks_within(words.ids, lots)) ** -repeats
     return np.where(done, -1, values)
 
 
@@ -128,14 +155,15 @@ def _likeness(tagger: NetworkHead, pool: Corpus, these: Ints, those: Ints) -> Fl
     return np.maximum(vectors @ others.T, 0) ** 1.5 * (beliefs @ theirs.T) ** 4
 
 
-def choose(
+def best_words(
     pool: Corpus,
     doubts: Floats,
     likeness: Likeness | None,
     excluded: Sequence[Document],
     wanted: Selecting,
     seed: int,
-) -> Bools:
+) -> Ints:
+    """The words of the pool that are most worth annotating, the best first."""
     whole, done, distinct = _done(pool, excluded, wanted.fields[0])
     # Of a repeated sentence only the first copy is on offer. Annotated words count for their types.
     offered = np.zeros(whole.size, bool)
@@ -149,24 +177,26 @@ def choose(
         best = np.flatnonzero(_whole_sentences(text, doubts, done, wanted.words))
     else:
         rng, free = np.random.default_rng(seed), np.flatnonzero(~done)
-        ranked: Ints = np.argsort(-worth(text, doubts, done, rng)[free], kind="stable")
+        repeats = _REPEATS_IF_COVERING if likeness else _REPEATS
+        ranked: Ints = np.argsort(-worth(text, doubts, done, rng, repeats)[free], kind="stable")
         if likeness and len(free):
             places = words[free]
             ranked = _most_covering(
                 ranked, doubts[free], wanted.words, lambda a, b: likeness(places[a], places[b]), rng
             )
         best = free[ranked[: wanted.words]]
-    return np.bincount(words[best], minlength=pool.size) > 0
+    return words[best]
 
 
 def doubts_about(
     pool: Corpus, heads: Sequence[Head], fields: Sequence[Field], threads: int
 ) -> tuple[Floats, Likeness | None, Annotation | None]:
-    """Per word, the chance that a label is wrong; a way to compare words; and the first field's
+    """Per word, a doubt from 0 to 1; a way to compare words; and the first field's
     guesses. Without a model, rare words are the doubtful ones."""
     if not heads:
         return pool.counts()[pool.ids] ** -0.3, None, None
-    guesses = run_heads(heads, pool, threads, confidence=True)
+    decisive = [_Decisiveness(head) if isinstance(head, Tagger) else head for head in heads]
+    guesses = run_heads(decisive, pool, threads, confidence=True)
     judged = [guesses[field] for field in fields if field in guesses] or [guesses[heads[-1].field]]
     doubts = 1 - np.prod([np.asarray(own.confidences) for own in judged], axis=0)
     main = next((head for head in heads if head.field == fields[0]), heads[-1])
@@ -201,7 +231,8 @@ def select_file(
         if any(head.needs for head in heads) and all(head.field != POS for head in heads):
             pool = pool.with_tags(POS.name, document.pos_input())
         doubts, likeness, guesses = doubts_about(pool, heads, wanted.fields, run.threads)
-        chosen = choose(pool, doubts, likeness, excluded, wanted, run.seed)
+        best = best_words(pool, doubts, likeness, excluded, wanted, run.seed)
+        chosen = np.bincount(best, minlength=pool.size) > 0
         if not chosen.any():
             raise DataError("all its words are annotated already. Give more text.", source.name)
         start = count = 0

@@ -11,7 +11,9 @@ from lrtag.data.datasets import Dataset
 from lrtag.data.fields import Field
 from lrtag.errors import DataError, UsageError
 from lrtag.formats import documents
+from lrtag.formats.documents import Document
 from lrtag.formats.streams import Source
+from lrtag.model.backbone import Backbone
 from lrtag.model.tagger import Head, Tagger, probabilities
 from lrtag.papers.magistry2018 import maxent_training
 from lrtag.runtime.run import Run
@@ -40,10 +42,9 @@ class Suspect(NamedTuple):
     context: str
 
 
-def _held_out_beliefs(gold: Labelled, raw: Corpus, field: Field, run: Run) -> Floats:
+def _held_out_beliefs(gold: Labelled, backbone: Backbone, field: Field, run: Run) -> Floats:
     """(words, labels): each word's probabilities, from taggers that never saw its sentence."""
     rng, corpus, labels = np.random.default_rng(run.seed), gold.corpus, gold.annotation.labels
-    backbone = pretrained(corpus, Corpus.join([corpus, raw]), [field], run)
     owners, alone = run_numbers(corpus.offsets), run.on_one_thread()
 
     def maxent(fold: Fold) -> Head:
@@ -75,22 +76,33 @@ def find(
     source: Source, raw: Sequence[Source], field: Field, top: int | None, run: Run
 ) -> list[Suspect]:
     """Typing errors, then the least probable labels: `top` in all, or those that are doubtful."""
+    document = documents.load(source, [field], spacing=True)
+    text = read_raw(raw, Tokenizer.learn([document] if raw else [], raw), "default")
+    return suspects_in(document, text, field, top, run)
+
+
+def suspects_in(
+    document: Document,
+    raw: Corpus,
+    field: Field,
+    top: int | None,
+    run: Run,
+    backbone: Backbone | None = None,
+) -> list[Suspect]:
+    """The same for a file that is loaded. A `backbone` saves the pretraining."""
     if field.is_open:
         raise UsageError(f"--suspects judges labels from a tagset, and {field.name} has none.")
-    document = documents.load(source, [field], spacing=True)
     gold = document.labelled(field)
     corpus, labels, tags = gold.corpus, gold.annotation.labels, gold.annotation.tags
     owners = run_numbers(corpus.offsets)
     if len(np.unique(owners[tags >= 0])) < _FOLDS:
         raise DataError(
-            f"it takes {_FOLDS} annotated sentences to judge one by another.", source.name
+            f"it takes {_FOLDS} annotated sentences to judge one by another.", document.file
         )
-    text, typos = (
-        read_raw(raw, Tokenizer.learn([document] if raw else [], raw), "default"),
-        misspelt(gold.annotation, field),
-    )
+    typos = misspelt(gold.annotation, field)
     with serial_blas():
-        beliefs = _held_out_beliefs(gold, text, field, run)
+        backbone = backbone or pretrained(corpus, Corpus.join([corpus, raw]), [field], run)
+        beliefs = _held_out_beliefs(gold, backbone, field, run)
     own = beliefs[np.arange(len(tags)), tags]
     is_typo = np.isin(tags, positions(labels, typos))
     odds = np.where(is_typo, -1, own / beliefs.max(axis=1) ** 2)

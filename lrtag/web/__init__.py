@@ -1,0 +1,1 @@
+"""The page of `lrtag annotate`, and the local server behind it."""
