@@ -70,6 +70,7 @@ class Cutter:
             gains[some] = _start(gaps, some) + self.weights.scores(self._gap_features(gaps, some))
         ends = _with_more_ends(cuts & ~doubtful, gains, _LONGEST_RUN)
         runs = Runs.of(ends, doubtful)
+        runs = runs.take(np.argsort(np.diff(runs.offsets), kind="stable"))  # fewer lattice steps
         cuts[ends] = True
         for first, stop in batches(runs.offsets, _BATCH):
             part = runs.take(np.arange(first, stop))

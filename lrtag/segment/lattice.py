@@ -39,10 +39,10 @@ def word_shares(scores: Floats, offsets: Ints, best_only: bool = False) -> Float
     steps, choices = list(_steps(offsets)), []
     for step, (atoms, node) in enumerate(steps):
         reach = min(step + 1, rows)
-        paths = at[node - back[:reach]]
+        paths = at.take(node - back[:reach])
         if reach == rows:
             paths[-1] = up_to[node - rows + 1]
-        paths += scores[:reach, atoms]
+        paths += scores[:reach].take(atoms, 1)
         top = paths.max(0)
         if best_only:
             shares = back[:reach] == paths.argmax(0)

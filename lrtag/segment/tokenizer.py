@@ -24,7 +24,7 @@ from lrtag.segment.version1 import rules
 Lines = Literal["prose", "apart", "sentences"]
 
 _RAW_BYTES = 3_000_000  # of raw text to learn from
-_SAMPLE = 20_000  # characters
+_SAMPLE, _TAIL = 20_000, 4000  # characters
 _MARGIN = 300  # characters at the edge of a sample, where a sentence end lacks its context
 _REMEDY = "Build a model from annotated text of this kind, or put spaces between the words."
 
@@ -96,7 +96,7 @@ class Tokenizer:
 
     def _last_end(self, lines: Lines, string: str) -> int:
         """Where a sentence starts near the end of a text that goes on; 0 if none does."""
-        for start in (max(len(string) - _SAMPLE, 0), 0):
+        for start in (max(len(string) - _TAIL, 0), 0):
             tokens, ends = self._cut(
                 string[start:], lines, start - string.rfind("\n", 0, start) - 1
             )
