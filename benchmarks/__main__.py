@@ -18,6 +18,7 @@ SUITES = {
     "embeddings": "embeddings:accuracy",
     "embeddings-cap": "embeddings:cap",
     "embeddings-speed": "embeddings:speed",
+    "related": "related:accuracy",
     "transfer": "transfer:accuracy",
     "transfer-speed": "transfer:speed",
     "supersenses": "supersenses:accuracy",

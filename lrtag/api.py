@@ -184,7 +184,9 @@ def build(
     gold: Paths = (),
     raw: Paths = (),
     *,
+    related: Paths = (),
     source: Paths = (),
+    source_model: Paths = (),
     target: StrPath | None = None,
     lexicon: StrPath | None = None,
     encoder: str | None = None,
@@ -196,14 +198,22 @@ def build(
 ) -> Model:
     """Train a tagger from files, as `lrtag build` does."""
 
-    def files(paths: Paths) -> list[Source]:
-        return list(map(Source, [paths] if isinstance(paths, str | os.PathLike) else paths))
+    def files(paths: Paths, is_stored: bool = False) -> list[Source]:
+        listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+        return [Source(path, is_stored=is_stored) for path in listed]
 
     def file(path: StrPath | None, is_stored: bool = False) -> Source | None:
         return None if path is None else Source(path, is_stored=is_stored)
 
     given = Resources(
-        files(gold), files(raw), files(source), file(target), file(lexicon), file(init, True)
+        files(gold),
+        files(raw),
+        files(source),
+        file(target),
+        file(lexicon),
+        file(init, True),
+        files(related),
+        files(source_model, True),
     )
     opening.prepare(given.files, encoding)
     options = BuildOptions([field] if isinstance(field, str) else field, encoder=encoder)

@@ -1,6 +1,6 @@
 """Projecting annotation from one file to another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
@@ -35,6 +35,8 @@ class Projecting:
     skip_long: bool
     run: Run
     tokenizer: Tokenizer | None = None  # for the target
+    # Reads the source with its labels in some fields, in place of `documents.load`.
+    load: Callable[[Source, Sequence[Field]], Document] | None = None
 
 
 def project_files(
@@ -42,9 +44,8 @@ def project_files(
 ) -> Iterator[str]:
     """The target as CoNLL-U. Nothing comes until all inputs are known to fit together."""
     verses.pair([source], target)
-    annotated = documents.load(
-        source, settings.fields or DEFAULT_FIELDS, threads=settings.run.threads
-    )
+    load = settings.load or partial(documents.load, threads=settings.run.threads)
+    annotated = load(source, settings.fields or DEFAULT_FIELDS)
     labels = {f: annotated.labelled(f).annotation for f in settings.fields or _present(annotated)}
     annotated = replace(annotated, annotations={}, ranges=[])  # to free their memory
     # Links from a file count the words as they are spaced, unless a model was named for them.
@@ -80,7 +81,8 @@ def _present(source: Document) -> list[Field]:
     if not present:
         raise DataError(
             "no word has a UPOS or a Supersense. The annotated CoNLL-U comes first and the "
-            "translation second; name other fields with --field.",
+            "translation second; name other fields with --field, or a tagger for an untagged "
+            "source with --source-model.",
             source.file,
         )
     return present

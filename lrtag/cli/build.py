@@ -25,9 +25,18 @@ def command(
     output: ModelOutput,
     gold: GoldFiles = None,
     raw: RawFiles = None,
+    related: Annotated[
+        list[Source] | None,
+        Option(metavar="FILE", help="Annotation in a related language. Repeatable."),
+    ] = None,
     source: Annotated[
         list[Source] | None,
-        Option(metavar="FILE", help="Annotated CoNLL-U in another language. Repeatable."),
+        Option(metavar="FILE", help="A text in another language, annotated. Repeatable."),
+    ] = None,
+    source_model: Annotated[
+        list[Source] | None,
+        Option(metavar="MODEL", help="Tags a --source that has no labels. One each, in order."),
+        STORED,
     ] = None,
     target: Annotated[
         Source | None, Option(metavar="FILE", help="Its translation, line for line.")
@@ -65,11 +74,21 @@ def command(
     Examples:
       lrtag build --gold train.conllu --raw raw.txt -o my.lrtag
       lrtag build --gold train.conllu --raw raw.txt --field all -o my.lrtag
+      lrtag build --related german.conllu --raw alsatian.txt -o gsw.lrtag
       lrtag build --source nt.en.conllu --target nt.wo.txt -o wo.lrtag
     """
     from lrtag.workbench.building import BuildOptions, Resources, build_files
 
-    given = Resources(gold or [], raw or [], source or [], target, lexicon, init)
+    given = Resources(
+        gold or [],
+        raw or [],
+        source or [],
+        target,
+        lexicon,
+        init,
+        related or [],
+        source_model or [],
+    )
     options = BuildOptions(
         field or (), recipe, listed(closed_classes), encoder, skip_long=skip_long
     )

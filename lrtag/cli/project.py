@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated, Literal
 
 from typer import Argument, Option
@@ -35,6 +36,9 @@ def command(
         Option("--model", "-m", metavar="MODEL", help="Split TGT into words as this tagger does."),
         STORED,
     ] = None,
+    source_model: Annotated[
+        Source | None, Option(metavar="MODEL", help="Tags SRC where it has no labels."), STORED
+    ] = None,
     method: Annotated[
         Literal["simple", "weighted"],
         Option(help="The paper's rule, or votes weighted by link and word type."),
@@ -65,9 +69,12 @@ def command(
 
     fields = [Field.named(name) for names in field or [] for name in listed(names)]
     tokenizer = read_tokenizer(model) if model else None
-    settings = Projecting(
-        fields, method, symmetrize, skip_long, new_run(threads=threads), tokenizer
-    )
+    run, load = new_run(threads=threads), None
+    if source_model:
+        from lrtag.tagging.sources import load_source
+
+        load = partial(load_source, model=source_model, threads=run.threads)
+    settings = Projecting(fields, method, symmetrize, skip_long, run, tokenizer, load)
     corpus_output(output, to, heads, write).about(fields=fields or DEFAULT_FIELDS).write_conllu(
         project_files(source, target, align or [], settings)
     )

@@ -85,6 +85,7 @@ def build(
         pos = [network.head(POS) for network in networks if POS in network.outputs]
         inputs = pos if stage == (SUPERSENSE,) else []
         course = Course(stage, text, materials.raw, materials.in_gold(stage[0]), run, inputs)
+        course = replace(course, pretrained=None if materials.borrowed_text else backbone)
         network = rebuilding.fine_tuned(course, materials.lexicon) if rebuilding else None
         networks.append(network or _taught(backbone, materials.sources, course))
     components: list[Component] = [*map(_finished, networks)]

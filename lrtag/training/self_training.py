@@ -21,6 +21,7 @@ from lrtag.training.teachers import Teacher, combinations_in
 from lrtag.training.torch_backbone import Noise
 
 TAUGHT_WORDS = 200_000
+LEAST_RAW = 20_000  # words, for a student of borrowed labels
 _AMPLE_GOLD = 30_000
 _ROWS = 14
 _STUDENT_NOISE, _DISGUISE = Noise(vector=0.3, spelling=0.4, inputs=0.3, states=0.3), 2.0
@@ -109,8 +110,8 @@ class SelfTraining:
         self, networks: Sequence[Network], gold: Dataset, rng: np.random.Generator
     ) -> Teacher:
         """With a dictionary, unless a translation, a lexicon or POS tags have taught them more."""
-        backbone, dictionary = self.start.backbone, None
-        if not self.start.outputs and backbone.embedder.width == backbone.embedder.dim > 0:
+        embedder, backbone, dictionary = self.start.backbone.embedder, self.course.pretrained, None
+        if backbone and embedder.width == embedder.dim > 0:
             dictionary = TagDictionary(backbone, gold, self.codecs, rng)
         return Teacher(networks, dictionary, combinations_in(gold, self.codecs))
 

@@ -4,12 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+import numpy as np
+
 from lrtag.data.corpus import Corpus
-from lrtag.data.fields import Field
+from lrtag.data.datasets import Dataset
+from lrtag.data.fields import POS, Field
 from lrtag.features.extra_inputs import Lexicon
+from lrtag.model.backbone import Backbone
 from lrtag.model.network import Network
 from lrtag.model.tagger import Tagger, with_tags
 from lrtag.runtime.run import Run
+
+_LEVELLING = 0.4
 
 
 @dataclass(frozen=True)
@@ -22,10 +28,26 @@ class Course:
     ends_with_gold: bool
     run: Run
     inputs: Sequence[Tagger] = ()  # the taggers whose labels the network takes as an input
+    pretrained: Backbone | None = None  # before any labels, if a tag dictionary is to be made
+
+    @property
+    def practice(self) -> Corpus:
+        """The text most like that which will be tagged."""
+        return self.raw if self.raw.size >= self.text.size / 4 else self.text
 
     def prepared(self, corpus: Corpus) -> Corpus:
         """The corpus with the labels that the network takes as an input."""
         return with_tags(self.inputs, corpus, self.run.threads)
+
+
+def levelled(network: Network, lesson: Dataset) -> Network:
+    """With the lesson's frequent UPOS tags made a little less likely: their shares belong to
+    another language, or to another genre."""
+    if POS not in network.outputs or POS not in lesson.labels:
+        return network
+    soft = lesson.labels[POS].among(network.outputs[POS].codec.labels)
+    totals = np.bincount(soft.tags.ravel(), soft.weights.ravel(), len(soft.labels))
+    return network.reweighted(POS, (totals + 0.01 * totals.sum() + 1e-9) ** -_LEVELLING)
 
 
 class Supervision(Protocol):

@@ -24,16 +24,14 @@ from lrtag.runtime.run import Run
 from lrtag.training import stand_ins
 from lrtag.training.network import Lesson, train, with_features_of
 from lrtag.training.respelling import grafted
-from lrtag.training.self_training import TAUGHT_WORDS, train_student
-from lrtag.training.supervision import Course
+from lrtag.training.self_training import LEAST_RAW, TAUGHT_WORDS, train_student
+from lrtag.training.supervision import Course, levelled
 from lrtag.training.teachers import Teacher
 
 _CHOOSINESS = 6  # a source's weight is its reliability to this power
 _DISGUISE = 3.0
 _STEPS = 0.9
-_LEVELLING = 0.4
 _FEATURED_WORDS = 50_000
-_LEAST_RAW = 20_000
 
 
 @dataclass(frozen=True)
@@ -124,11 +122,8 @@ def transfer(
     codecs = {field: LabelCodec(soft.labels, bundles=field == FEATS_FIELD)}
     start = with_features_of(start, data.corpus.sample(_FEATURED_WORDS, rng))
     network = train(start, lessons, schedule, codecs=codecs, rng=rng, run=run, name=name)
-    if field == POS:
-        # The shares of the labels belong to the translated text's genre and its source language.
-        totals = np.bincount(soft.tags.ravel(), soft.weights.ravel(), len(soft.labels))
-        network = network.reweighted(field, (totals + 0.01 * totals.sum()) ** -_LEVELLING)
-    if raw is None or raw.size < _LEAST_RAW:
+    network = levelled(network, data)
+    if raw is None or raw.size < LEAST_RAW:
         return network
     kept = [replace(lesson, rows=lesson.rows // 3) for lesson in lessons]
     taught = Teacher([network]).label(raw.sample(TAUGHT_WORDS, rng), run.threads)

@@ -17,6 +17,7 @@ from lrtag.runtime.run import Run
 from lrtag.runtime.threads import serial_blas
 from lrtag.segment.tokenizer import Tokenizer
 from lrtag.tagging.loading import read_stored, restore
+from lrtag.tagging.sources import load_sources
 from lrtag.training.built import Built
 from lrtag.training.gold import columns_in, fields_to_read, merged, with_helpers
 from lrtag.training.label_slips import mended
@@ -35,11 +36,13 @@ class Resources:
     target: Source | None = None
     lexicon: Source | None = None
     init: Source | None = None  # an earlier model for the language
+    related: Sequence[Source] = ()  # annotation in other languages
+    source_models: Sequence[Source] = ()  # taggers for the sources that have no labels
 
     @property
     def files(self) -> list[Source]:
         single = filter(None, [self.target, self.lexicon, self.init])
-        return [*self.gold, *self.raw, *self.sources, *single]
+        return [*self.gold, *self.raw, *self.sources, *self.source_models, *self.related, *single]
 
 
 @dataclass(frozen=True)
@@ -64,13 +67,23 @@ def build_files(given: Resources, options: BuildOptions, run: Run) -> Built:
         verses.pair(given.sources, given.target)
     read = fields_to_read(named)
     annotated = [documents.load(source, read, spacing=True) for source in given.gold]
-    sources = [documents.load(source, read) for source in given.sources]
+    sources = load_sources(given.sources, given.source_models, read, run.threads)
+    for source in sources:
+        if not any(map(source.has, read)) and (source.from_text or POS in named or wants_all):
+            raise DataError(
+                "no word has a label. Give annotated CoNLL-U, or name a tagger for this text's "
+                "language with --source-model.",
+                source.file,
+            )
+    related = [documents.load(source, read) for source in given.related]
     columns = columns_in(annotated)
     fields = list(dict.fromkeys([*(columns or [POS]) * wants_all, *named]))
-    _check_fields(fields, annotated, sources, options)
+    _check_fields(fields, annotated, [*sources, *related], options)
     for field in dict.fromkeys([*fields, POS]):
         sources = mended(sources, field)
     gold = merged(annotated, with_helpers(fields, annotated)) if annotated else None
+
+    relatives = [(doc.file, merged([doc], _borrowable(fields, doc))) for doc in related]
 
     unannotated = [*given.raw, *filter(None, [given.target])]
     tokenizer = old.tokenizer if old else Tokenizer.learn(annotated, unannotated)
@@ -101,6 +114,11 @@ def build_files(given: Resources, options: BuildOptions, run: Run) -> Built:
                 materials = replace(
                     materials, borrowed=[translation], borrowed_text=[translation.target]
                 )
+            if relatives:
+                from lrtag.training.related_language import Relatives
+
+                borrowed = [*materials.borrowed, Relatives(relatives, gold)]
+                materials = replace(materials, borrowed=borrowed)
             model = build(materials, fields, run, old.starting_point if old else None, old)
 
     model = replace(model, tokenizer=tokenizer)
@@ -109,9 +127,14 @@ def build_files(given: Resources, options: BuildOptions, run: Run) -> Built:
         settings["encoder"] = options.encoder.replace("\\", "/").rstrip("/").rpartition("/")[2]
     words = {"annotated": int(gold.only(fields).known.sum()) if gold else 0}
     words |= {"translated": target.corpus.size} if target else {}
+    words |= {"related": sum(doc.corpus.size for doc in related)} if related else {}
     stored = model.stored().made_from(given.files, **settings)
     unlearned = [field for field in columns if field not in fields] * (not names and not old)
     return Built(model, stored, words | {"raw": raw.size}, unlearned)
+
+
+def _borrowable(fields: Sequence[Field], document: Document) -> list[Field]:
+    return with_helpers([field for field in fields if not field.is_open], [document])
 
 
 def _supervision(gold: Dataset | None, options: BuildOptions, run: Run) -> "Gold | None":
@@ -139,11 +162,14 @@ def old_model(source: Source) -> Pipeline:
 def _check_usage(given: Resources, options: BuildOptions) -> None:
     if bool(given.sources) != bool(given.target):
         raise UsageError("--source is an annotated text and --target its translation: give both.")
-    if not (given.gold or given.sources):
+    if not (given.gold or given.sources or given.related):
         raise UsageError(
-            "Give annotation with --gold, or a translation with --source and --target."
+            "Give annotation with --gold, or a translation with --source and --target, or a "
+            "related language's annotation with --related."
         )
-    others = given.sources or given.lexicon or given.init or options.encoder
+    if not (given.gold or given.target or given.raw):
+        raise UsageError("--related needs text in your own language too. Give it with --raw.")
+    others = given.sources or given.related or given.lexicon or given.init or options.encoder
     if options.recipe == "mse" and (others or not given.raw):
         raise UsageError("--recipe mse takes --gold and --raw, and nothing else.")
     if options.encoder and not (given.gold and (given.raw or given.target)):
@@ -164,7 +190,9 @@ def _check_fields(
     if options.recipe == "mse" and (len(fields) > 1 or fields[0].is_open):
         raise UsageError("--recipe mse learns one field, which cannot be lemma or gloss.")
     if not annotated and any(field.is_open for field in fields):
-        raise UsageError("Lemmas and glosses are learned from --gold, and not from a translation.")
+        raise UsageError(
+            "Lemmas and glosses are learned from --gold, and not from another language."
+        )
     for document in annotated:
         if not any(map(document.has, fields)):
             document.labelled(fields[0])
