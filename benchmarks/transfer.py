@@ -61,7 +61,9 @@ def accuracy(bench: Bench) -> list[Table]:
         for name, models in systems.items():
             bench.run(f"lrtag tag {models} --lang {language} {{}} > pred.conllu", test)
             scores[name].append(bench.accuracy(test, "pred.conllu"))
-    peer = [bench.remembered(f"transfer-peer-{x}", partial(peer_accuracy, bench, x)) for x in LANGUAGES]
+    peer = [
+        bench.remembered(f"transfer-peer-{x}", partial(peer_accuracy, bench, x)) for x in LANGUAGES
+    ]
     rows = [
         with_mean("eflomal + projection + CRFsuite", peer),
         *map(with_mean, scores, scores.values()),

@@ -83,7 +83,13 @@ def laid_out(word, before="", after="\n", top=""):
         laid_out("{w},{t}\n", before="# text = a, b, c\n"),
         laid_out('{w}\t{t}\t"not sure,\n\nask"\n', top="word\tpos\tnote\n"),
         laid_out('"{w}" , "{t}"\n', top='"word" , "pos"\n'),
-        laid_out("{w}|{t} "),
+        laid_out("{n},{w},{t}\n", top="#,word,pos\n", after=",,\n"),
+        laid_out("{w},{t}\n", top="word,pos\nmot,catégorie\n") + "Total,26\n",
+        laid_out("| {w} | {t} |\n", top="| word | pos |\n|---|---|\n", after=""),
+        laid_out("{w}\t{t}\n", after="EOS\n"),
+        laid_out("{w}\t{t}\n", before="Sentence\t{s}\n"),
+        laid_out("{w} {t} O\n", top="-DOCSTART- -X- O\n\n"),
+        laid_out("{w}|{t} ", top="My corpus\n"),
         laid_out("{w}_{t} "),
         laid_out("{w}\\{t} ", before="<s> ", after="</s>\n"),
         laid_out("{w}_{t}\n"),
@@ -101,7 +107,9 @@ def test_a_long_table_reads_alike_wherever_its_reads_end():
     assert tagged(laid_out("{w}\t{t}\n", after="") * 200, size=3001) == LINES * 200
 
 
-@pytest.mark.parametrize("pattern", ["{w} {own}\n", "{w},{own}\n", "{own}\t{w}\n", "{w}/{own} "])
+@pytest.mark.parametrize(
+    "pattern", ["{w} {own}\n", "{w},{own}\n", "{own}\t{w}\n", "{w}/{own} ", "{w} {own} {low}\n"]
+)
 def test_a_tagset_of_ones_own(pattern):
     assert column(read(laid_out(pattern)), 3) == [OWN[t] for words in WORDS for _, t in words]
 
@@ -133,6 +141,7 @@ def test_words_that_look_like_something_else(text, expected):
     [
         "snow melts\nrivers rise\n" * 20,
         "the part\nan x\n",
+        "".join(f"dog{n} {verb}\n" for n in range(20) for verb in ("naps", "runs")),
         "a_b and/or c\n",
         "Yes, it is\nNo, not\n",
     ],
@@ -240,6 +249,9 @@ def test_ranges_survive_a_table_and_its_name_chooses_the_format(write):
         ("form,upos\na,NOUN\n#NAME?,X\n", "line 3: a spreadsheet has turned"),
         ("sentence,id,form\n1,3,a\n1,5,b\n1,4,c\n", "line 4: the ID falls back"),
         ("sent,form\n1,a\n2,a\n1,b\n2,c\n1,d\n", "line 4: .* been sorted"),
+        ("word;pos\na;DET\nb,NOUN\n", "line 3: 'b,NOUN' is one cell"),
+        (laid_out("{w}/{low}/{t} "), "three parts"),
+        (laid_out("({t} {w}) "), "annotation in a layout other"),
         ("word,token,pos\na,b,X\n", "the words could be in"),
         ("a/NOUN/b/VERB c/NOUN d/VERB\n", "is not word/TAG"),
         ("a/X b/NOUN c/NOUN d/NOUN e/NOUN\nf\n", "line 2: 'f' is not word/TAG"),

@@ -2,6 +2,7 @@
 
 import re
 
+from lrtag.data.tagsets import UD_TAGS
 from lrtag.errors import DataError
 from lrtag.formats.streams import Source
 
@@ -23,6 +24,7 @@ _JSON = re.compile(
 _CODED_LINE = re.compile(r"^\\[A-Za-z_]", re.MULTILINE)
 _MARKUP = re.compile(r"</[A-Za-z][\w.:-]*>|<[A-Za-z][\w.:-]*(?:\s+[\w.:-]+=[^<>]*|\s*/)>")
 _FREE_TAG = re.compile(r"(?<![^\s,;\"])</?[A-Za-z][^<>\n]*>(?![^\s,;\"])")
+_TAG = re.compile(rf"(?:{'|'.join(sorted(UD_TAGS - {'X'}))})(?![A-Za-z])")
 _SAMPLE = 20_000  # characters
 
 
@@ -63,6 +65,9 @@ def _coded(text: str, root: str, has_shape: bool) -> str | None:
     markup = _MARKUP.search(_FREE_TAG.sub("", text) if has_shape else text)
     if text.startswith("<?xml") or (root and markup):
         return f"XML or SGML of an unknown kind (<{root}>)"
+    tags = [] if has_shape else _TAG.findall(text)
+    if len(set(tags)) > 2 and len(tags) > 0.3 * len(text.split()):
+        return "annotation in a layout other than a table or word/TAG"
     lines = len(re.findall(r"^\S", text, re.MULTILINE))
     coded = len(_CODED_LINE.findall(text))
     if coded > lines / 3 or (coded > 1 and _CODED_LINE.match(text)):

@@ -177,7 +177,7 @@ def read_lexicon(source: Source, field: Field = POS) -> Entries:
     start = Start(source)
     is_signed = source.choice(FORMAT_CHOICE) or any(f.signature(start) for f in formats().values())
     if not is_signed:
-        foreign.refuse(start.data, start.text, start.root, source)
+        foreign.refuse(start.data, start.text, start.root, source, has_shape=True)
     format = format_of(source) if is_signed else formats()["table"]
     if format.lexicon is None:
         message = f"this is {format.title}, and not a lexicon. Give a table of words and labels."

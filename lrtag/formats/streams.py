@@ -212,18 +212,18 @@ class Source:
                 line += error.object[: error.start].count(b"\n")
             raise self._wrong_encoding(line) from error
 
-    def _wrong_encoding(self, line: int) -> DataError:
+    def _wrong_encoding(self, line: int, cause: str = "") -> DataError:
         return DataError(
-            f"this is not {self.encoding.upper()} text. Save it as UTF-8, or name its encoding, "
-            f"as in --encoding {shlex.quote(f'{os.fspath(self.path)}=cp1252')} (others are cp1251, "
-            "mac-roman and utf-16-le).",
+            f"this is not {self.encoding.upper()} text.{cause} Save it as UTF-8, or name its "
+            f"encoding, as in --encoding {shlex.quote(f'{os.fspath(self.path)}=cp1252')} "
+            "(others are cp1251, mac-roman and utf-16-le).",
             self.name,
             line,
         )
 
     def _cleaned(self, text: str, line: int) -> Chunk:
         if (nul := text.find("\0")) >= 0:
-            raise self._wrong_encoding(line + text.count("\n", 0, nul))
+            raise self._wrong_encoding(line + text.count("\n", 0, nul), " It has a NUL byte.")
         # Concatenated files have a mark at the start of later lines too.
         if "\ufeff" in text:
             text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")

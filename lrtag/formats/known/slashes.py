@@ -67,6 +67,9 @@ def _rows(source: Source, field: str) -> Iterator[Row]:
     lines = _sample(source.peek())
     mark = _mark(lines) or "/"
     tags = _tags(lines, mark)
+    if sum(x.count(mark) > 1 for line in lines for x in line) > max(5, 0.8 * len(tags.filled)):
+        message = f"its tokens have three parts or more. Keep the word and the tag: word{mark}TAG."
+        raise DataError(message, source.name)
     is_vertical = sum(len(tokens) == 1 for tokens in lines) > max(3, 0.9 * len(lines))
     is_partial = len(tags.filled) < 0.8 * sum(map(len, lines))
     split, parting = re.escape(mark), f"[{re.escape(mark + _JOINERS)}]"
@@ -93,8 +96,12 @@ def _rows(source: Source, field: str) -> Iterator[Row]:
         return [*found, [form, tag + token[-1]]] if form else []
 
     yield 1, ["word", field] if is_vertical else ["word", field, "sentence"]
+    has_begun = False
     for number, line in source.lines():
         tokens = _tokens(line)
+        has_begun = has_begun or mark in line or is_partial
+        if not has_begun:  # a title
+            continue
         if is_vertical and not tokens:
             yield number, []
         for token in tokens:

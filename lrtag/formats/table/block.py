@@ -11,6 +11,7 @@ from lrtag.data.arrays import Bools
 from lrtag.errors import DataError, quoted
 from lrtag.formats.delimited import BREAK, Records, split
 from lrtag.formats.table import guards
+from lrtag.formats.table.columns import is_known_tag
 from lrtag.formats.table.layout import Layout
 
 # What a row is. All but words and inline markup come between sentences.
@@ -23,7 +24,12 @@ _DIVISIONS = frozenset(
     | {"text", "body", "corpus", "chapter", "verse", "bos", "eos"}
 )
 # Cells that may be something other than a word.
-_SUSPECT = re.compile(r"[#<]|Err:|-DOCSTART-|.*[\s\d]|.*\w\W$|[-=*_]{4}", re.DOTALL)
+_SUSPECT = re.compile(
+    r"[#<]|Err:|-DOCSTART-|.*[\s\d,;]|.*\w\W$|[-=*_:`]{3}|EOS$|(?i:total|sum)$", re.DOTALL
+)
+_RULE = re.compile(r"EOS|```\w*|(?::?[-=*_]{3,}:? ?)+")  # a line drawn between sentences
+_TOTAL = re.compile(r"(?:total|sum)\W*(?: [0-9.,]+)+", re.IGNORECASE)
+_RUN_IN = re.compile(r".+[\s,;]([A-Z]{3,})")  # a word and its tag, with the wrong separator
 _UNTIDY = re.compile(r"[\s'|]")
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})(\D{0,2})")
 
@@ -42,13 +48,19 @@ class Habits:
         cells = (row[place] for row in rows for place in places if place < len(row))
         is_guarded = guards.are_guarded(cells, "form" in layout.header)
         contents = [_content(row, layout) for row in rows]
-        lone = [row[0] for row in contents if len(row) == 1 and not _TAG.fullmatch(row[0])]
+        lone = [" ".join(row) for row in contents if len(row) == 1 or _is_numbered(row)]
+        lone = [text for text in lone if not (_TAG.fullmatch(text) or _RULE.fullmatch(text))]
         numbered = [found.groups() for found in map(_NUMBERED.fullmatch, lone) if found]
         untagged = sum(" " not in cell and not _NUMBERED.fullmatch(cell) for cell in lone)
         is_tagged = untagged < 0.1 * sum(len(row) > 1 for row in contents)
         runs = [a for a, b in pairwise(numbered) if a[::2] == b[::2] and int(b[1]) == int(a[1]) + 1]
         counts = runs and 2 * len(runs) >= len(numbered) and (is_tagged or " " in runs[0][0])
         return cls(is_guarded, is_tagged, (runs[0][0], runs[0][2]) if counts else None)
+
+
+def _is_numbered(cells: list[str]) -> bool:
+    """Whether they could be `Sentence 12`."""
+    return len(cells) == 2 and cells[0].isalpha() and cells[1].rstrip(".:").isdecimal()
 
 
 def _content(cells: list[str], layout: Layout) -> list[str]:
@@ -102,14 +114,12 @@ class Block:
 
     def _classify(self, too_wide: list[int]) -> None:
         layout = self.layout
-        title = layout.header[layout.form] if layout.form < len(layout.header) else None
+        title = layout.header[layout.form] if layout.form < len(layout.header) else ""
         is_numbered = layout.sentence is not None and layout.identifier is not None
         forms = set(self.forms)
-        odd = {
-            "",
-            title,
-            *filter((guards.DAMAGED if is_numbered else _SUSPECT).match, forms),
-        } & forms
+        heading = self.habits.heading[0].strip() if self.habits.heading else ""
+        odd = {"", heading, title, title.lower(), title.title(), title.upper()} & forms
+        odd.update(filter((guards.DAMAGED if is_numbered else _SUSPECT).match, forms))
         rows = sorted(
             {*too_wide, *compress(count(), map(odd.__contains__, self.forms) if odd else ())}
         )
@@ -131,10 +141,13 @@ class Block:
         text, width = " ".join(content), len(self.layout.names)
         if not content:
             return EMPTY
-        if cells == self.layout.header or content[0] == "-DOCSTART-":
+        is_header = [*map(str.lower, cells)] == [*map(str.lower, self.layout.header)]
+        is_rule = _RULE.fullmatch(text) and (self.habits.is_tagged or len(content) > 1)
+        if is_header or is_rule or content[0] == "-DOCSTART-":
             return DIVIDER
         is_alone = len(content) == 1 or len(cells) > width
-        if content[0].startswith("# ") or (is_alone and _COMMENT.match(text)):
+        is_total = _TOTAL.fullmatch(text) and row + 3 >= len(self.kinds)
+        if content[0].startswith("# ") or (is_alone and _COMMENT.match(text)) or is_total:
             return self._noted(row, text)
         is_repeated = {*content[1:]} <= {content[0], "_"}  # as a tagger may fill its columns
         if tag := _TAG.fullmatch(content[0] if is_repeated else text):
@@ -161,8 +174,8 @@ class Block:
             return self._noted(row, f"# text = {text}")
         is_whole = len(content) == 1 and bool(self.forms[row])
         words = len(text.split())
-        if is_whole and re.fullmatch(r"[-=*_]{4,}", text) and self.habits.is_tagged:
-            return DIVIDER
+        if is_whole and (run_in := _RUN_IN.fullmatch(text)) and is_known_tag(run_in[1]):
+            raise self.fault(row, f"{quoted(text)} is one cell. Part it as the others are parted.")
         if is_whole and (words == 1 or (words == 2 and not (self.habits.is_tagged and opens))):
             return WORD
         is_first, closes = self.records.lines[row] <= 3, closes or row + 1 == len(self.kinds)
@@ -172,7 +185,8 @@ class Block:
             is_note = opens and (closes or is_first)
         else:
             is_note = (opens or closes) and words > (4 - 2 * (self.habits.is_tagged or is_first))
-        if is_note:
+        has_key_only = all(not x or n in self.layout.keys for n, x in enumerate(cells))
+        if is_note or (has_key_only and self.layout.sentence is None):
             return self._noted(row, text)
         if is_whole and not self.habits.is_tagged:
             return WORD

@@ -37,7 +37,13 @@ class Boundaries:
         """Per word, whether it is the first of a sentence. The block's first word is."""
         opens = _divided(block, words) | _restarts(block, words)
         if block.layout.sentence is not None:
-            opens |= _renamed(block, words)
+            renamed = _renamed(block, words)
+            if self.by_ids:  # a slip in a sentence's number does not cut it, if its IDs run on
+                numbers = Memo(_first_number).ints(
+                    block.column(block.layout.identifier, rows=words)
+                )
+                renamed &= (np.diff(numbers, prepend=0) != 2) | (numbers <= 2)
+            opens |= renamed
         elif not self.by_ids:
             opens |= _between(block.kinds == EMPTY, words) >= self.gap
         if self.by_marks:

@@ -61,6 +61,7 @@ def layout_of(rows: Sequence[Row], source: Source, field: Field) -> Layout:
     named = [name.strip() for name in (source.choice("columns") or "").split(",") if name]
     place = header_place(rows, source, field)
     header, line = (rows[place][1], rows[place][0]) if place >= 0 else ([], rows[0][0])
+    place += bool(header) and _is_second_header(rows[place + 1 :])
     body = _word_rows(rows[place + 1 :], header)
     widths = sorted(map(len, body))
     width = max(len(named), len(header), widths[(len(widths) - 1) * 9 // 10] if body else 0, 2)
@@ -72,9 +73,20 @@ def layout_of(rows: Sequence[Row], source: Source, field: Field) -> Layout:
     return layout
 
 
+def _is_second_header(rows: Sequence[Row]) -> bool:
+    """Whether the first of the rows below a header repeats it in another language."""
+    if len(rows) < 3 or len(rows[0][1]) < 2 or not _word_rows(rows[:1]):
+        return False
+    words, tags = _words_and_tags(Column.of_rows(_word_rows(rows[1:]), 2))
+    is_word = any(map(str.isdigit, rows[0][1])) or not all(rows[0][1])
+    return tags.has_known_tags and not is_word and bool(is_header(rows[0][1], words, tags))
+
+
 def _word_rows(rows: Sequence[Row], header: Sequence[str] = ()) -> list[list[str]]:
     cells = [row for _, row in rows if row and row != header]
-    cells = [row for row in cells if not re.match(r"# |#\w+ ?=|</?\w[^<>]*>$", " ".join(row))]
+    cells = [
+        row for row in cells if not re.match(r"# |#\w+ ?=|-DOCSTART-|</?\w[^<>]*>$", " ".join(row))
+    ]
     # A sentence that spaces have cut into cells starts like the two rows below it.
     headings = {
         n
@@ -91,17 +103,22 @@ def header_place(rows: Sequence[Row], source: Source, field: Field) -> int:
     if chosen not in (None, "yes", "no"):
         raise UsageError("--read header is yes or no.")
     filled = [n for n, (_, cells) in enumerate(rows) if cells][:TITLE_ROWS]
-    wide = [n for n in filled if sum(map(bool, rows[n][1])) > 1 and _word_rows([rows[n]]) != []]
-    wide = [n for n in wide if not " ".join(rows[n][1]).startswith("# ") or rows[n][1][0] == "#"]
     if chosen == "no":
         return -1
-    named = (n for n in wide if names_columns(rows[n][1]) and not rows[n][1][0].isdigit())
-    if (place := next(named, -1)) >= 0 or not wide:
-        lone = filled and [*map(column_name, rows[filled[0]][1])] in ([x] for x in FORM_NAMES)
-        return filled[0] if not wide and (lone or chosen) else place
-    usual = max(median(len(cells) for _, cells in rows if len(cells) > 1), 2)
+    usual = median([len(cells) for _, cells in rows if len(cells) > 1] or [2])
+    wide = [n for n in filled if sum(map(bool, rows[n][1])) > 1]
+    for place in wide:
+        cells = rows[place][1]
+        is_comment = cells[0] == "#" and len(cells) > usual
+        if names_columns(cells) and not (cells[0].isdigit() or is_comment):
+            return place
     is_spaced = not any(" " in cell for _, cells in rows for cell in cells)
+    wide = [n for n in wide if _word_rows([rows[n]]) and not rows[n][1][-1].rstrip(".:").isdigit()]
     wide = [n for n in wide if len(rows[n][1]) <= usual or not is_spaced or chosen]
+    if not wide:
+        lone = filled and [*map(column_name, rows[filled[0]][1])] in ([x] for x in FORM_NAMES)
+        return filled[0] if lone or chosen else -1
+    place = -1
     for candidate in wide[:3]:  # a title may have two cells as well
         cells = rows[candidate][1]
         words, tags = _words_and_tags(Column.of_rows(_word_rows(rows[candidate + 1 :], cells), 2))
@@ -246,6 +263,8 @@ class _Roles:
             return columns
         few = [c for c in columns if c.repeats_like_tags() or len(c.counts) < _MANY_LABELS]
         few = [c for c in few if not c.has_sentences and len(c.counts) < 20 * _MANY_LABELS]
+        fewest = min((len(column.counts) for column in few), default=0)
+        few = [column for column in few if len(column.counts) < 3 * fewest]
         if not few and not self._has(field):
             raise self._doubt("no column repeats a small set of tags")
         return few

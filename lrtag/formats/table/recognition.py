@@ -60,14 +60,14 @@ def looks_like_columns(text: str) -> bool:
     if separator != " " and (column_name(full[0][0]) in FORM_NAMES or separator == "\t"):
         return is_regular and len(full) > 2
     most = max(sum(any(map(str.isalpha, x)) for x in column.counts) for column in columns)
+    # Lines of two or three words could be short sentences, but those have no lone marks first.
+    has_marks = any(not any(map(str.isalnum, cell)) for cell in columns[0].counts)
+    is_parted = separator != " " or has_marks or bool(re.search(r"\S\n.*\S\n *\n.*\S\n", text))
     return is_regular and any(
         column.repeats_like_tags()
-        and not any(" " in cell for cell in column.counts)
-        and (
-            all(x == x.upper() for x in column.counts) and any(map(str.isupper, column.counts))
-            if width > 2 and separator == " "
-            else any(map(str.isalpha, column.counts))
-        )
         and 1.5 * len(column.counts) <= most
+        and not any(" " in cell for cell in column.counts)
+        and (is_parted or all(x == x.upper() for x in column.counts))
+        and column.share(x for x in column.counts if any(map(str.isalpha, x))) > 0.5
         for column in columns
     )
