@@ -172,6 +172,15 @@ def test_a_phrase_without_words_gains_them(write, phrase):
     assert etree.parse(result).findtext(".//phrase/item[@type='txt']") == "Wanu, oni."
 
 
+def test_check_and_info_read_it_too(write):
+    path = write("a.flextext", EVERY_KIND)
+    assert "1 sentences, 7 words; errors: 0" in lrtag("check", path).err
+    assert {"words\t7", "guessed upos\t1", "vernacular\tqaa"} < {
+        *lrtag("info", path).out.split("\n")
+    }
+    assert "line 3: this is not well-formed" in refused("check", write("b.xml", EVERY_KIND[:-9]))
+
+
 def test_text_in_runs(write):
     runs = "\n <run lang='qaa'>ku</run>\n <run lang='qaa'>ri</run>\n"
     assert shown(write("a.flextext", document(word(runs)))) == "kuri/_"

@@ -11,6 +11,7 @@ from lrtag.data.fields import sorted_features
 from lrtag.data.sentences import COLUMN_NAMES, DEPS, FEATS, FORM, HEAD, LEMMA, MISC, UPOS
 from lrtag.data.tagsets import UD_TAGS
 from lrtag.errors import quoted
+from lrtag.formats import documents, registry
 from lrtag.formats.conllu import whole_sentences
 from lrtag.formats.conllu_parser import Parse
 from lrtag.formats.conllu_rows import ALL_COLUMNS, Problem
@@ -28,6 +29,13 @@ class Check:
 
     def problems(self) -> Iterator[Problem]:
         """The problems in order of line; the counts are complete once these are exhausted."""
+        start = registry.Start(self.source)
+        if any(f.signature(start) for f in registry.formats().values() if f.name != "conllu"):
+            # The reader of another format refuses what is wrong, and warns of what is unusual.
+            for sentences in documents.stream(self.source):
+                self.sentences += len(sentences)
+                self.words += len(sentences.forms)
+            return
         identifiers: dict[str, int] = {}
         parse = None
         for chunk in whole_sentences(self.source.chunks(LONG_LINE), self.source.name):
