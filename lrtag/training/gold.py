@@ -50,7 +50,8 @@ def fields_to_read(fields: Sequence[Field]) -> list[Field]:
 def with_helpers(fields: Sequence[Field], documents: Sequence[Document]) -> list[Field]:
     """Those of the fields that the documents have, and the other columns that help to learn them:
     UPOS as an input or a constraint, and all of them for lemmas, and the morphs for glosses."""
-    helpers = [*(WORD_COLUMNS if LEMMA_FIELD in fields else [POS]), *[MORPHS] * (GLOSS in fields)]
+    helpers = [*WORD_COLUMNS] if LEMMA_FIELD in fields else [POS] * ([*fields] != [GLOSS])
+    helpers += [MORPHS] * (GLOSS in fields)
     return [f for f in dict.fromkeys([*fields, *helpers]) if any(d.has(f) for d in documents)]
 
 

@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from math import log
+from math import inf, log
 from operator import itemgetter
 from typing import NamedTuple
 
 from lrtag.model.glosses.analyses import BOUNDARIES, Chain, Morph
 
 EDGE = Morph("", "")  # follows the last affix
-_BEAM, _MARGIN = 16, 10.0
+_BEAM, _MARGIN = 12, 8.0
 _SHOWN = -2.0
 _REMEMBERED = 200_000
 _DOUBT = 2.0  # how far counts give way to the broader estimate, for each different follower
@@ -70,14 +70,20 @@ class Affixes:
         totals = defaultdict[Morph, float](float, {EDGE: self.first.size + 1})
         for (_, morph), count in spellings.items():
             totals[morph] += count
-        self.spelt = defaultdict[str, dict[Morph, float]](dict)
-        for (piece, morph), count in spellings.items():
-            if piece or count > max(1, 0.01 * totals[morph]):  # or it is a slip
-                self.spelt[piece][morph] = log(count / totals[morph])
         whole = sum(totals.values())
         self._shares = {morph: count / whole for morph, count in totals.items()}
         self._rarest = 0.01 / whole
-        self._longest = max(map(len, self.spelt), default=0)
+        # By spelling: each affix, the log probability that it is spelt so, and the probability
+        # that it follows a stem, with its log.
+        self._spelt = defaultdict[str, list[tuple[Morph, float, float, float]]](list)
+        for (piece, morph), count in spellings.items():
+            if piece or count > max(1, 0.01 * totals[morph]):  # or it is a slip
+                broader = self._after_any_stem(morph)
+                own = log(count / totals[morph])
+                self._spelt[piece].append((morph, own, broader, log(broader)))
+        for own_affixes in self._spelt.values():
+            own_affixes.sort(key=lambda affix: -affix[1] - affix[3])
+        self._longest = max(map(len, self._spelt), default=0)
         self._ways: dict[str, list[Way]] = {}
 
     def score(self, stem: Morph, chain: Chain) -> float:
@@ -107,31 +113,35 @@ class Affixes:
         """The likeliest ways to read the text as affixes, the best first."""
         if (known := self._ways.get(text)) is not None:
             return known
-        found = [] if text else [self._way(0, 0, ())]
+        edge = self._after_any_stem(EDGE)
+        found = [] if text else [Way(log(edge), 0, 0, (), EDGE, edge)]
         for size in range(1, min(len(text), self._longest) + 1):
-            if text[:size] in self.spelt:
-                found += self._extended(text[:size], self.ways(text[size:]))
+            if text[:size] in self._spelt:
+                found = self._extended(found, text[:size], self.ways(text[size:]))
         if len(text) > 1 and text[0] in BOUNDARIES[0]:  # the spelling itself shows the boundary
-            found += [self._way(w.rest + _SHOWN, w.spelling, w.chain) for w in self.ways(text[1:])]
-        if found and "" in self.spelt:  # an affix may leave no trace, but not two in a row
-            found += self._extended("", _best(found))
+            shown = self.ways(text[1:])
+            found = _best(found + [Way(w[0] + _SHOWN, w[1] + _SHOWN, *w[2:]) for w in shown])
+        if "" in self._spelt:  # an affix may leave no trace, but not two in a row
+            found = self._extended(found, "", found)
         if len(self._ways) > _REMEMBERED:
             self._ways.clear()
-        found = self._ways[text] = _best(found)
+        self._ways[text] = found
         return found
 
-    def _way(self, rest: float, spelling: float, chain: Chain) -> Way:
-        first = chain[0] if chain else EDGE
-        broader = self._after_any_stem(first)
-        return Way(rest + log(broader), rest, spelling, chain, first, broader)
-
-    def _extended(self, piece: str, ways: Sequence[Way]) -> list[Way]:
-        return [
-            self._way(rest + own + self._step(morph, first), spelling + own, (morph, *chain))
-            for morph, own in self.spelt[piece].items()
-            for _, rest, spelling, chain, first, _ in ways
-            if piece or first in self.after.get(morph, _NONE)
-        ]
+    def _extended(self, found: list[Way], piece: str, rests: Sequence[Way]) -> list[Way]:
+        """The best of those found, and of each affix that is spelt as `piece` before the rest."""
+        least, new = found[0].score - _MARGIN if found else -inf, []
+        for morph, own, broader, opening in self._spelt[piece]:
+            followers = self.after.get(morph, _NONE)
+            for _, rest, spelling, chain, first, _ in rests:
+                rest += own
+                if rest + opening < least or not (piece or first in followers):
+                    continue
+                rest += log(followers.chance(first, self._shares[first]))
+                if (score := rest + opening) >= least:
+                    least = max(least, score - _MARGIN)
+                    new.append(Way(score, rest, spelling + own, (morph, *chain), morph, broader))
+        return _best(found + new) if new else found
 
 
 def _best(ways: list[Way]) -> list[Way]:

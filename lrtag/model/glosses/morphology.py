@@ -15,8 +15,8 @@ Lexicon = Mapping[str, Mapping[str, float]]  # by morph, as in `dog`, `-s` or `u
 
 _MOST = 24  # candidates for a word
 _LEAST_SHARE = 0.0005
-_MARGIN = 9.0  # of log probability, below the best
-_SLACK = 3.0  # how much better than other stems a known one may suit the affixes around it
+_MARGIN = 8.0  # of log probability, below the best
+_SLACK = 2.0  # how much better than other stems a known one may suit the affixes around it
 _LONGEST_WORD = 80
 _MOST_MORPHS = 30
 _NEW_ANALYSIS = 1.0  # beside those seen for a word, all others count as so many occurrences

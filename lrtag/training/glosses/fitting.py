@@ -15,12 +15,12 @@ from lrtag.training.choosing import choice_loss, minimum
 
 # The variance of the Gaussian prior on the weights of each kind of feature.
 _VARIANCES = {
-    "trait": 0.2,
-    "neighbour": 0.2,
-    "nearby": 0.05,
+    "trait": 0.05,
+    "neighbour": 0.08,
+    "nearby": 0.02,
     "match": 1.0,
-    "rendering": 0.1,
-    "translation": 0.05,
+    "rendering": 0.05,
+    "translation": 0.02,
 }
 _TRUST_IN_PRIOR = 0.7  # the slope on a candidate's log prior, before anything is learned
 _ITERATIONS = 30
