@@ -61,9 +61,12 @@ def _analysis(morphs: tuple[Morph, ...]) -> dict[str, str]:
         if not _BOUNDARY.search(form):  # `father-in-law` glosses one morph
             gloss = _BOUNDARY.sub(".", gloss)
         forms, glosses = forms + joint + form, glosses + joint + gloss
+    glosses = glosses if glosses.strip(_MARKS + "*") else ""
+    if len(morphs) == 1 and not real and known(morphs[0].gloss):
+        forms, glosses = morphs[0].form.strip(), known(morphs[0].gloss)
     found = {
         MORPHS: forms,
-        MORPH_GLOSSES: glosses if glosses.strip(_MARKS + "*") else "",
+        MORPH_GLOSSES: glosses,
         OWN_POS: stem_category(real or morphs),
     }
     return {key: value for key, value in found.items() if value}
