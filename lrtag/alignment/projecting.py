@@ -23,7 +23,6 @@ from lrtag.runtime.run import Run
 from lrtag.segment.tokenizer import Tokenizer
 
 DEFAULT_FIELDS = (POS, SUPERSENSE)
-_MOST_LOST = 0.2  # of the pairs; GIZA++ drops a few, but a missing part of a run holds more
 VOTING_THRESHOLD = 0.1  # weak links count too, for little, when links are weighted
 
 
@@ -119,13 +118,8 @@ def _combined(runs: Sequence[Fitted], bitext: Bitext, method: Symmetrization) ->
         )
     complete = (bitext.source.lengths > 0) & (bitext.target.lengths > 0)
     for run in runs:
+        link_files.require_most(complete & ~run.covered, int(complete.sum()), run.file)
         if len(lost := np.flatnonzero(complete & ~run.covered)):
-            if len(lost) > max(1, _MOST_LOST * complete.sum()):
-                raise DataError(
-                    f"it lacks {len(lost):,} of the {len(bitext):,} pairs, pair {lost[0] + 1} "
-                    "first. Give each part of an MGIZA run with its own --align.",
-                    run.file,
-                )
             message = "%s lacks %d of the %d pairs, pair %d first; they count as unaligned."
             log.warning(message, run.file, len(lost), len(bitext), lost[0] + 1)
         if run.cut:

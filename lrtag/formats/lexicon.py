@@ -20,7 +20,7 @@ from lrtag.formats.table.columns import (
     is_header,
     is_known_tag,
 )
-from lrtag.formats.table.layout import doubtful_header
+from lrtag.formats.table.header import doubtful_header
 
 MAX_LABELS = 300
 _LEMMA_NAMES = frozenset({"lemma", "headword", "entry", "lexeme"})

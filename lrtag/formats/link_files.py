@@ -21,6 +21,7 @@ _GIZA_LONGEST, _GIZA_RATIO = 100, 9
 _ENTITIES = {"&amp;": "&", "&#124;": "|", "&lt;": "<", "&gt;": ">", "&apos;": "'", "&quot;": '"'}
 _ENTITIES |= {"&#91;": "[", "&#93;": "]", " ": "_", "\u00a0": "_"}
 _ENTITY = re.compile("|".join(_ENTITIES))
+_MOST_LOST = 0.2  # of the pairs; GIZA++ drops a few, but a missing part of a run holds more
 _LINKS_WITHOUT_ZERO = 50  # so many links, none on a first word, count from 1
 
 
@@ -37,6 +38,16 @@ def alone(found: A3 | Links) -> Links:
     if lost := count - len(found.numbers):
         log.warning("%s lacks %d of its pairs; they have no links.", found.file, lost)
     return found.placed(found.numbers - 1, count)
+
+
+def require_most(is_lost: Bools, count: int, file: str) -> None:
+    """Refuse an A3 file that lacks too many of the `count` pairs that it should have."""
+    if len(lost := np.flatnonzero(is_lost)) > max(1, _MOST_LOST * count):
+        raise DataError(
+            f"it lacks {len(lost):,} of the {len(is_lost):,} pairs, pair {lost[0] + 1} first. "
+            "Give all the parts of an MGIZA run.",
+            file,
+        )
 
 
 def read_gold(source: Source) -> tuple[Gold, bool]:

@@ -7,6 +7,7 @@ import numpy as np
 from lrtag.data.links import Links
 from lrtag.errors import DataError
 from lrtag.formats import link_files
+from lrtag.formats.a3 import A3
 from lrtag.formats.pharaoh import Gold
 from lrtag.formats.streams import Source
 from lrtag.runtime.progress import log
@@ -36,7 +37,13 @@ def score_links(gold: Gold, predicted: Links) -> LinkScore:
 
 def score_link_files(gold_file: Source, predicted_file: Source, base: int | None) -> LinkScore:
     gold, settled = link_files.read_gold(gold_file)
-    predicted = link_files.alone(link_files.read_any(predicted_file))
+    found = link_files.read_any(predicted_file)
+    if isinstance(found, A3):
+        count = gold.sure.pair_count
+        link_files.require_most(
+            np.isin(np.arange(count) + 1, found.numbers, invert=True), count, found.file
+        )
+    predicted = link_files.alone(found)
     if not len(gold.possible):
         raise DataError("it holds no links.", gold_file.name)
     if gold.sure.pair_count != predicted.pair_count:  # then empty lines at the end are not pairs

@@ -176,6 +176,8 @@ class Block:
         words = len(text.split())
         if is_whole and (run_in := _RUN_IN.fullmatch(text)) and is_known_tag(run_in[1]):
             raise self.fault(row, f"{quoted(text)} is one cell. Part it as the others are parted.")
+        if is_whole and closes and self.records.lines[row] == 1 and self.habits.is_tagged:
+            return self._noted(row, text)
         if is_whole and (words == 1 or (words == 2 and not (self.habits.is_tagged and opens))):
             return WORD
         is_first, closes = self.records.lines[row] <= 3, closes or row + 1 == len(self.kinds)
