@@ -282,6 +282,13 @@ def test_project_pairs_slipped_lines_anew_or_refuses_them():
         assert "do not translate" in _project_example(order, status=1).err
 
 
+def test_a_slip_in_a_long_text_is_found(write):
+    source, target = invented(2500)[:2]
+    target.insert(1260, target.pop(1199))
+    report = lrtag("align", write("src", "".join(source)), write("tgt", "".join(target))).err
+    assert re.findall(r"lines (119[7-9]|120[0-3]) to 12(5[89]|6[0-4]) do not", report)
+
+
 def test_build_refuses_a_pair_too_long_to_align(write):
     write("src", conllu_of("a/X", " ".join(["a/X"] * 2001))), write("tgt", "b\nb\n")
     report = refused("build", "--source", "src", "--target", "tgt", "-o", "model")

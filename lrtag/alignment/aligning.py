@@ -126,6 +126,6 @@ def align_files(
         return aligner, aligning.apply(aligner, aligning.checked(parts))
     bitext = Bitext.join(list(aligning.checked(parts)))
     aligner = aligning.train(bitext)
-    starts = range(0, len(bitext), _PAIRS_AT_ONCE)
-    stretches = (bitext.take(np.arange(n, min(n + _PAIRS_AT_ONCE, len(bitext)))) for n in starts)
+    groups = np.array_split(np.arange(len(bitext)), max(1, round(len(bitext) / _PAIRS_AT_ONCE)))
+    stretches = map(bitext.take, groups) if len(groups) > 1 else iter([bitext])
     return aligner, aligning.apply(aligner, stretches)

@@ -8,7 +8,7 @@ import numpy as np
 
 from lrtag.alignment.kernels import Side
 from lrtag.alignment.model import CUTS, Aligner, blocks
-from lrtag.data.arrays import Floats, Ints, offsets_of
+from lrtag.data.arrays import Floats, Ints, offsets_of, spans
 from lrtag.data.corpus import Corpus
 from lrtag.data.links import Bitext
 from lrtag.runtime.threads import ordered_map
@@ -23,6 +23,7 @@ _REACH = 12  # lines by which a stretch may have slipped and still be paired ane
 _SHORT = 2000  # lines; so short a text is searched whole, as its aligner may miss a slip
 _SHIFTING = 6.0  # what it costs to change the shift, beside at most 3 that a line can gain
 _FEW, _CLEAR = 40, 0.5  # in so many lines, most should fit their partners by this margin
+_ODD_LENGTHS = 0.7  # of the imbalance between neighbours; between translations it is about 0.3
 _HABIT = 0.3  # what a line gains by staying where it is
 _UNRELATED = 0.4  # the correlation of lengths; that of translations is seldom under 0.7
 
@@ -38,8 +39,9 @@ class Slips:
         self._bitext, self._threads = bitext, threads
         self._sides = aligner.source.side(bitext.source), aligner.target.side(bitext.target)
         self._letters = _log_letters(bitext.source), _log_letters(bitext.target)
-        own, *others = (self._fits(0, len(bitext), shift) for shift in (0, -1, 1))
-        margins = own - np.fmax(*others)
+        margins, lines = np.ones(len(bitext)), self._suspects()
+        own, *others = (self._fits(lines, shift) for shift in (0, -1, 1))
+        margins[lines] = own - np.fmax(*others)
         self.stretches = _convincing(_POOR_FIT * (margins < 0) + _GOOD_FIT * (margins > 0))
         self._is_vague = (
             len(bitext) >= _FEW and 2 * (margins > _CLEAR).sum() < np.isfinite(margins).sum()
@@ -67,7 +69,7 @@ class Slips:
         for first, stop in self.stretches if count > _SHORT else [(0, count)]:
             near[1:-1][max(first - 3 * _REACH, 0) : stop + 3 * _REACH] = True
         for first, stop in np.flatnonzero(np.diff(near)).reshape(-1, 2).tolist():
-            fits = np.array([self._fits(first, stop, step) for step in steps.tolist()]).T
+            fits = np.array([self._fits(np.arange(first, stop), step) for step in steps.tolist()]).T
             gains = _standardised(fits) + _HABIT * (steps == 0)
             opening, closing = (
                 np.where((steps == 0) | is_end, 0, -np.inf) for is_end in (not first, stop == count)
@@ -77,22 +79,33 @@ class Slips:
                 shifts[first:stop] = steps[path]
         return shifts
 
-    def _fits(self, first: int, stop: int, shift: int) -> Floats:
+    def _suspects(self) -> Ints:
+        """In a long text, only lines near those whose lengths fit their partners poorly."""
+        lines = np.arange(len(self._bitext))
+        if len(lines) <= _SHORT:
+            return lines
+        own, *others = (
+            np.convolve(self._imbalance(lines, shift), np.ones(_REACH), "same")
+            for shift in (0, -1, 1)
+        )
+        is_odd = own > _ODD_LENGTHS * np.mean(others, axis=0)
+        return np.flatnonzero(np.convolve(is_odd, np.ones(4 * _REACH), "same"))
+
+    def _imbalance(self, lines: Ints, shift: int) -> Floats:
+        ours, theirs = self._letters
+        partners = ours.take(lines + shift, mode="clip")
+        return np.abs(partners - theirs[lines] - ours.mean() + theirs.mean())
+
+    def _fits(self, lines: Ints, shift: int) -> Floats:
         """Of these target lines with the source lines `shift` further on; NaN if one is empty."""
-        fits = np.full(stop - first, np.nan)
-        low, high = max(first, -shift), min(stop, len(self._bitext) - shift)
-        if low < high:
-            ours, theirs = self._letters
-            work = blocks(
-                _plain(self._sides[0], low + shift, high + shift), _plain(self._sides[1], low, high)
-            )
+        fits = np.full(len(lines), np.nan)
+        inside = (lines + shift >= 0) & (lines + shift < len(self._bitext))
+        if len(lines := lines[inside]):
+            work = blocks(_plain(self._sides[0], lines + shift), _plain(self._sides[1], lines))
             found = ordered_map(lambda block: self._aligner.cells(block)[1], work, self._threads)
-            imbalance = (
-                ours[low + shift : high + shift] - theirs[low:high] - ours.mean() + theirs.mean()
+            fits[inside] = np.concatenate(list(found)) - _LENGTH_WEIGHT * self._imbalance(
+                lines, shift
             )
-            fits[low - first : high - first] = np.concatenate(
-                list(found)
-            ) - _LENGTH_WEIGHT * np.abs(imbalance)
         return fits
 
 
@@ -142,9 +155,11 @@ def _convincing(evidence: Floats) -> list[Stretch]:
     return stretches
 
 
-def _plain(side: Side, first: int, stop: int) -> Side:
+def _plain(side: Side, lines: Ints) -> Side:
+    lengths = side.offsets[lines + 1] - side.offsets[lines]
     return side._replace(
-        offsets=side.offsets[first : stop + 1],
+        offsets=offsets_of(lengths),
+        ids=side.ids[spans(side.offsets[lines], lengths)],
         stems=side.stems[_VIEW],
         rarities=side.rarities[_VIEW],
         novelties=0 * side.novelties,

@@ -56,7 +56,10 @@ def _parse(chunk: Chunk, file: str) -> tuple[Links, Bools]:
 
 
 def read(chunks: Iterable[Chunk], file: str) -> Links:
-    return Links.join(_parse(chunk, file)[0].ordered() for chunk in chunks)
+    links = Links.join(_parse(chunk, file)[0].ordered() for chunk in chunks)
+    if not links.pair_count:
+        raise DataError("it is empty. Check the step that made it.", file)
+    return links
 
 
 def read_gold(chunks: Iterable[Chunk], file: str) -> Gold:
