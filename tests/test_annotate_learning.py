@@ -8,9 +8,11 @@ import pytest
 from annotating import GOLD, STORY, answer, give, opened, saved, word_at
 from helpers import EXAMPLE, accuracy, conllu_of, lrtag, word_rows
 
+from lrtag.data.fields import XPOS_FIELD
 from lrtag.errors import DataError, LrtagError, UsageError
 from lrtag.formats.streams import Source
 from lrtag.runtime.run import Run
+from lrtag.tagging.loading import read_model
 from lrtag.workbench.annotation.estimate import Progress
 from lrtag.workbench.annotation.finishing import Finisher
 from lrtag.workbench.annotation.review import Review
@@ -101,6 +103,20 @@ def test_a_document_is_exported_in_its_own_format(write, hasty):
         write("well.flextext", FLEX.replace("kuri", "kurima"))
         with pytest.raises(DataError, match="has changed"):
             finisher.export(".flextext")
+
+
+def test_a_given_model_keeps_what_the_new_gold_lacks(write, hasty):
+    write("story.txt", STORY)
+    rows = ["1\tmice\tmouse\t_\tplural", "2\tran\trun\t_\tpast", "3\tfar\tfar\t_\tplace"]
+    write("old.conllu", "".join(row + "\t_" * 5 + "\n" for row in rows) + "\n")
+    lrtag("build", "--gold", "old.conllu", "--field", "xpos,lemma", "-o", "old.lrtag")
+    with opened(model=Source("old.lrtag")) as session:
+        give(session, 1, "slaap", "past", "xpos")
+        give(session, 1, "slaap", "slapen", "lemma")
+        path = Finisher(session, {}).save_model().path
+    assert read_model(Source(path)).head(XPOS_FIELD).labels == ["past", "place", "plural"]
+    tagged = lrtag("tag", "-m", path, stdin="mice slaap").out
+    assert [cells[2] for cells in word_rows(tagged)] == ["mouse", "slapen"]
 
 
 def test_glosses_come_with_morphs_and_spread_to_new_words(write):

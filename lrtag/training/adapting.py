@@ -22,9 +22,9 @@ from lrtag.training.network import Lesson, train, with_features_of
 from lrtag.training.self_training import Gold
 from lrtag.training.supervised import codecs_for
 
-_STEPS, _ROWS = 50, 4  # however large the gold is; the rows are each lesson's
+STEPS, _ROWS = 50, 4  # however large the gold is; the rows are each lesson's
 _RATE, _FIRST_RATE = 0.006, 0.012  # for a trained network, and for a new one
-_CONTEXT = 3
+_CONTEXT, _DECAY = 3, 0.05
 
 
 def open_fields_model(
@@ -47,6 +47,7 @@ def adapted(
     recent: Dataset,
     fields: Sequence[Field],
     run: Run,
+    steps: int = STEPS,
 ) -> Pipeline | None:
     """The base model after a few steps on the gold, half of them on its `recent` part.
 
@@ -62,11 +63,13 @@ def adapted(
             parts = [
                 replace(d, corpus=with_tags(pos, d.corpus)) for d in (gold, recent) if d.labels
             ]
-            networks.append(_trained(start, parts, own, _RATE, run))
+            networks.append(_trained(start, parts, own, Schedule(steps, _RATE, _DECAY), run))
             left = [field for field in left if field not in own]
     if left:
         start = Network(backbone or Backbone.untrained())
-        networks.append(_trained(start, [gold, recent], left, _FIRST_RATE, run))
+        networks.append(
+            _trained(start, [gold, recent], left, Schedule(steps, _FIRST_RATE, _DECAY), run)
+        )
     if not networks:
         return base
     model = Pipeline(networks, tuple(wanted))
@@ -74,7 +77,7 @@ def adapted(
 
 
 def _trained(
-    start: Network, parts: Sequence[Dataset], fields: Sequence[Field], rate: float, run: Run
+    start: Network, parts: Sequence[Dataset], fields: Sequence[Field], schedule: Schedule, run: Run
 ) -> Network:
     gold, codecs = parts[0], dict(codecs_for(parts[0], fields, start))
     for field in codecs.keys() & start.outputs.keys():
@@ -84,7 +87,7 @@ def _trained(
     return train(
         with_features_of(start, gold.corpus),
         [Lesson(data.near_labels(_CONTEXT), rows) for data in own],
-        Schedule(_STEPS, rate=rate, decay=0.05),
+        schedule,
         codecs=codecs,
         rng=np.random.default_rng(run.seed),
         run=run.on_one_thread(),

@@ -71,6 +71,13 @@ def train_lemmatizer(
     """`text` is all that there is in the language, and `listed` the words of a lexicon."""
     columns = tuple(field for field in COLUMNS if field in gold.labels)
     entries, words = _entries(gold, columns), Words.of(text, listed, old)
+    if isinstance(old, Lemmatizer):  # it may have been taught words that this gold lacks
+        forms = {folded(entry[0]) for entry in entries}
+        kept = {entry: count for entry, count in old.gold.items() if folded(entry[0]) not in forms}
+        entries, columns = (
+            {**kept, **entries},
+            tuple(f for f in COLUMNS if f in columns + old.columns),
+        )
     pairs = list(dict.fromkeys((folded(entry[0]), folded(entry[4])) for entry in entries))
     edits = Edits.learn(pairs)
     evidence = _evidence(entries, words, edits)

@@ -53,6 +53,10 @@ def open_session(
     if given.tagset and fields[0].is_open:
         raise UsageError(f"--tagset is for the first field, and {fields[0].name} has no tagset.")
     listed = read_tagset(given.tagset, fields[0]) if given.tagset else None
+    if listed and model and fields[0] in model.fields:
+        labels = getattr(model.head(fields[0]), "labels", [])
+        if 2 * len(listed.help.keys() & set(labels)) < len(labels):
+            raise UsageError("The model's labels are not those of --tagset. Leave out one of them.")
     read, shown = fields_to_read(fields), _shown(fields)
     more_gold = [documents.load(source, read, spacing=True) for source in given.more_gold]
     for document in more_gold:

@@ -82,6 +82,7 @@ def pretrain(setting: Setting) -> Backbone:
 
 def build_model(setting: Setting, backbone: Backbone, gold: bytes) -> Pipeline | None:
     """What `lrtag build` would make of the gold, or `build --init` if a model was given."""
+    from lrtag.training.adapting import STEPS, adapted
     from lrtag.training.build import Materials, build
     from lrtag.training.self_training import Gold
 
@@ -91,6 +92,12 @@ def build_model(setting: Setting, backbone: Backbone, gold: bytes) -> Pipeline |
     if not fields:
         return given
     with serial_blas():
+        if given and not setting.more_gold and set(fields) <= set(given.fields):
+            # A rebuild would drop the labels that this gold has not come to yet.
+            steps = max(STEPS, int(data.known.sum()) // 3)
+            tuned = adapted(given, backbone, data, data, fields, setting.run, steps) or given
+            renewed = renew_open_fields(setting, gold)
+            return renewed.over(tuned) if renewed else tuned
         model = build(Materials(setting.all_text, Gold(data)), fields, setting.run, backbone, given)
     return model.over(given) if given else model
 
