@@ -47,7 +47,7 @@ def test_from_nothing_to_a_model_and_a_tagged_text(write):
         assert finisher.save_model().path == finisher.save_model().path == "gold-2.lrtag"
     assert len(saved()) == words == 120
     true = accuracy("gold-2.lrtag", EXAMPLE / "train.conllu")
-    assert true > 0.45
+    assert true > 0.6  # without weak labels on the neighbours, it is about 0.5
     assert abs(estimate - true) < 0.1
     with opened(EXAMPLE / "train.conllu") as session:
         status = Review(session).status()

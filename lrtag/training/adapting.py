@@ -20,7 +20,7 @@ from lrtag.training.build import Materials, build
 from lrtag.training.lemmas import train_lemmatizer
 from lrtag.training.network import Lesson, train, with_features_of
 from lrtag.training.self_training import Gold
-from lrtag.training.supervised import codecs_for
+from lrtag.training.supervised import codecs_for, with_weak_labels
 
 STEPS, _ROWS = 50, 4  # however large the gold is; the rows are each lesson's
 _RATE, _FIRST_RATE = 0.006, 0.012  # for a trained network, and for a new one
@@ -86,7 +86,7 @@ def _trained(
     rows = 2 * _ROWS // len(own)
     return train(
         with_features_of(start, gold.corpus),
-        [Lesson(data.near_labels(_CONTEXT), rows) for data in own],
+        [Lesson(with_weak_labels(data.near_labels(_CONTEXT), start), rows) for data in own],
         schedule,
         codecs=codecs,
         rng=np.random.default_rng(run.seed),

@@ -89,7 +89,7 @@ class SelfTraining:
             return self._single
         taught = self.teacher.label(self.sample, self.course.run.threads)
         respelt = respelt_lessons(Lesson(taught, 4, _DISGUISE), self.rng)
-        return self.fine_tuned(self.student(taught, self.rng, respelt), effort=0.5)
+        return self.fine_tuned(self.student(taught, self.rng, respelt), 0.5, self.teacher)
 
     @cached_property
     def _single(self) -> Network:
@@ -125,14 +125,17 @@ class SelfTraining:
         lessons, run = [Lesson(self.gold.near_labels(CONTEXT), 2), *more], self.course.run
         return train_student(self.start, self.codecs, taught, lessons, rng, run, hiding=hiding)
 
-    def fine_tuned(self, network: Network, effort: float) -> Network:
-        return averaged(self._pair("Fine-tuning", network, effort))
+    def fine_tuned(
+        self, network: Network, effort: float, teacher: Teacher | None = None
+    ) -> Network:
+        return averaged(self._pair("Fine-tuning", network, effort, teacher))
 
-    def _pair(self, name: str, start: Network, effort: float) -> list[Network]:
+    def _pair(
+        self, name: str, start: Network, effort: float, teacher: Teacher | None = None
+    ) -> list[Network]:
+        train = partial(self.train, start, self.gold, shards=1, effort=effort, teacher=teacher)
         jobs = [
-            partial(
-                self.train, start, self.gold, own, shards=1, name=f"{name} {n} of 2", effort=effort
-            )
+            partial(train, own, name=f"{name} {n} of 2")
             for n, own in enumerate(self.rng.spawn(2), 1)
         ]
         return together(jobs, self.course.run.threads)

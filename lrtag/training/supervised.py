@@ -14,8 +14,10 @@ from lrtag.model.network import Network
 from lrtag.neural.batching import WIDTH
 from lrtag.neural.training import Schedule
 from lrtag.runtime.run import Run
+from lrtag.training import gaps
 from lrtag.training.network import Codecs, Lesson, train, with_features_of
 from lrtag.training.respelling import respelt
+from lrtag.training.teachers import Teacher
 
 CONTEXT = 4  # words kept on each side of a label where few words have one
 _SPARSITY = 0.7
@@ -48,6 +50,15 @@ def respelt_lessons(
     return [replace(lesson, data=respelt(data, rng, grafting))] if data.labels else []
 
 
+def with_weak_labels(data: Dataset, start: Network, teacher: Teacher | None = None) -> Dataset:
+    """Where most words have no label. Word vectors do more for a network than `by_form` can."""
+    if 2 * data.known.sum() > data.corpus.size:
+        return data
+    if teacher:
+        return gaps.filled(data, teacher.label(data.corpus))
+    return data if start.backbone.embedder.dim else gaps.filled(data, gaps.by_form(data))
+
+
 def train_on_gold(
     start: Network,
     gold: Dataset,
@@ -59,8 +70,12 @@ def train_on_gold(
     name: str = "Training the tagger",
     effort: float = 1.0,
     dev: Mapping[Field, Labelled] | None = None,
+    teacher: Teacher | None = None,
 ) -> Network:
-    """Networks that train side by side take one shard each. `effort` scales the schedule."""
+    """Networks that train side by side take one shard each. `effort` scales the schedule.
+
+    A `teacher` labels the words around scattered annotation.
+    """
     data = gold.only(codecs).near_labels(CONTEXT)
     words = int(data.known.sum())
     sparsity = (data.corpus.size / words) ** _SPARSITY
@@ -72,7 +87,10 @@ def train_on_gold(
     moved = own // 4 * grafting
     return train(
         with_features_of(start, gold.corpus),
-        [Lesson(data, own - moved), *respelt_lessons(Lesson(data, changed + moved), rng, grafting)],
+        [
+            Lesson(with_weak_labels(data, start, teacher), own - moved),
+            *respelt_lessons(Lesson(data, changed + moved), rng, grafting),
+        ],
         Schedule(int(steps * effort), rate=0.006 * effort**0.6, decay=0.05, shards=shards),
         codecs=codecs,
         rng=rng,
