@@ -1,16 +1,15 @@
 """`annotate`: what its choice of words gains, how honest its estimate is, and how quick it is."""
 
-import http.client
-import json
 import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from statistics import mean
-from urllib.parse import urlsplit
 
 import numpy as np
+from playwright.sync_api import Page, sync_playwright
 
 from benchmarks import tagging
 from benchmarks.harness import Bench, Table, with_mean
@@ -27,7 +26,8 @@ from lrtag.workbench.annotation.worker import Runner
 WORDS = 1000
 BETWEEN_ROUNDS = 25  # answers; behind a real page there is a round after nearly every one
 CHECKED_AT = (100, 250, 500, 750, 1000)
-TEXT_WORDS, ANNOTATED, TIMED, CORRECTIONS = 200_000, 2000, 150, 4
+TEXT_WORDS, ANNOTATED, TIMED, CORRECTIONS = 200_000, 2000, 100, 4
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 
 
 def answer(session: Session, count: int) -> None:
@@ -98,28 +98,6 @@ def _sample(bench: Bench, pool: Path) -> Path:
     return bench.work / "sample.conllu"
 
 
-class Page:
-    """The requests that the page makes."""
-
-    def __init__(self, address: str) -> None:
-        self.url = urlsplit(address.strip())
-        self.connection = http.client.HTTPConnection(self.url.netloc)
-
-    def __call__(self, name: str, **values: object):
-        origin = {"Origin": f"http://{self.url.netloc}"}
-        self.connection.request("POST", f"{self.url.path}api/{name}", json.dumps(values), origin)
-        response = self.connection.getresponse()
-        assert response.status == 200, response.read()
-        return json.loads(response.read())
-
-    def decide(self, focus: dict, choice: int = 0) -> dict:
-        word = focus["sentence"]["words"][focus["word"]]
-        labels = [own["label"] for own in word["choices"]["upos"]] or ["NOUN"]
-        label = labels[min(choice, len(labels) - 1)]
-        done = self("decide", decisions=[{"ref": word["ref"], "field": "upos", "label": label}])
-        return self("question", stay=done["start"], word=done["word"])
-
-
 def _long_text(bench: Bench) -> None:
     """French, of which 2,000 sentences have one annotated word each: the costliest kind of gold."""
     folder, rng = bench.data / "pos" / "fra", np.random.default_rng(0)
@@ -140,46 +118,66 @@ def _long_text(bench: Bench) -> None:
     write(bench.work / "long.conllu", rows)
 
 
+# Press a key; give the milliseconds until the next word has been painted.
+PRESS = """async (key) => {
+  const [main, started] = [document.querySelector("main"), performance.now()];
+  const done = new Promise((resolve) => new MutationObserver((_, observer) => {
+    if (!main.ariaBusy) resolve(observer.disconnect());
+  }).observe(main, { attributes: true }));
+  document.querySelector("#label-box").dispatchEvent(new KeyboardEvent("keydown", { key }));
+  await done;
+  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  return performance.now() - started;
+}"""
+STATUS = "async () => (await fetch('api/status', { method: 'POST', body: '{}' })).json()"
+
+
+def _wait_for(page: Page, condition: Callable[[dict], bool]) -> None:
+    deadline = time.monotonic() + 600
+    while not condition(status := page.evaluate(STATUS)):
+        if status["training_fault"] or time.monotonic() > deadline:
+            sys.exit(f"annotate is stuck: {status['training_fault']} {status['activity']}")
+        time.sleep(0.1)
+
+
+def _correction(page: Page) -> float:
+    """At the worst moment: a round has just begun without it."""
+    page.evaluate(PRESS, "1")
+    started = time.perf_counter()
+    page.evaluate(PRESS, "2")
+    revision = page.evaluate(STATUS)["revision"]
+    _wait_for(page, lambda status: status["learned"] >= revision)
+    return time.perf_counter() - started
+
+
 def latency(bench: Bench) -> list[Table]:
-    """From a cold start, so that pretraining and then a full build run behind all that is timed."""
+    """In Chromium and from a cold start, so that pretraining and then a build run behind it all."""
     _long_text(bench)
     command = [sys.executable, "-m", "lrtag", "annotate", "long.txt", "-o", "long.conllu"]
     options = {"cwd": bench.work, "env": bench.environment, "stdout": subprocess.PIPE, "text": True}
-    started = time.perf_counter()
-    with subprocess.Popen([*command, "--no-open", "-q"], **options) as process:
-        try:
-            page = Page(process.stdout.readline())
-            page("status")
-            focus = page("question")
-            ready, waits, delays, seen = time.perf_counter() - started, [], [], set()
-            for stage in ("pretraining", "building"):
-                while stage not in (activity := page("status")["activity"]):
-                    time.sleep(0.2)
-                for number in range(TIMED // 2):
-                    started = time.perf_counter()
-                    focus = page.decide(focus, choice=number % 5 == 0)
-                    waits.append(time.perf_counter() - started)
-                    seen.update(activity := page("status")["activity"])
-                    time.sleep(0.03)
-                for _ in range(CORRECTIONS // 2):
-                    # The worst moment: a round has just begun without this correction.
-                    focus, started = page.decide(focus), time.perf_counter()
-                    focus, revision = page.decide(focus, choice=1), page("status")["revision"]
-                    while page("status")["learned"] < revision:
+    waits, delays = [], []
+    with sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        page, started = browser.new_page(), time.perf_counter()
+        with subprocess.Popen([*command, "--no-open", "-q"], **options) as process:
+            try:
+                page.goto(process.stdout.readline().strip())
+                page.wait_for_selector("mark")
+                ready = time.perf_counter() - started
+                for stage in ("pretraining", "building"):
+                    _wait_for(page, lambda status, stage=stage: stage in status["activity"])
+                    for number in range(TIMED // 2):
+                        waits.append(page.evaluate(PRESS, "12"[number % 3 == 0]))
                         time.sleep(0.1)
-                    delays.append(time.perf_counter() - started)
-            assert {"pretraining", "learning"} <= seen, activity
-        finally:
-            process.terminate()
+                    delays += [_correction(page) for _ in range(CORRECTIONS // 2)]
+            finally:
+                process.terminate()
     return [
         [
             [f"{TEXT_WORDS:,} words, {ANNOTATED:,} of them annotated", "measured"],
             ["from the command to the first word", f"{ready:.1f} s"],
-            [
-                "saving a decision and getting the next word, median",
-                f"{1e3 * np.median(waits):.0f} ms",
-            ],
-            ["the same, 95th percentile", f"{1e3 * np.percentile(waits, 95):.0f} ms"],
+            ["from a key to the next word, median", f"{np.median(waits):.0f} ms"],
+            ["the same, 95th percentile", f"{np.percentile(waits, 95):.0f} ms"],
             ["from a correction to a model that has learned it, at worst", f"{max(delays):.1f} s"],
         ]
     ]

@@ -155,6 +155,22 @@ def test_rows_with_several_fields_and_cuts(start, model):
     expect(page.locator(".form")).to_have_text(["Ons", "drink", "koffie", "i", "n"])
 
 
+def test_a_gloss_with_a_gap_is_typed_over(start, write):
+    known = conllu_of("kurima/_/_/_/MSeg=kuri-ma|MGloss=dog-PL sulo/_/_/_/MSeg=sulo|MGloss=cat")
+    write(GOLD, known)
+    write("text.conllu", "# translation = Cats and birds\n" + conllu_of("suloma tikama"))
+    page = start("#finish", "text.conllu", fields=["gloss"])
+    page.session.learner.catch_up()
+    page.get_by_role("link", name="In order").click()
+    expect(page.locator(".translation")).to_have_text("Cats and birds")
+    press(page, "Control+Enter", saves="3 labels")
+    page.keyboard.press("Enter")
+    page.keyboard.type("bird")
+    looks_right(page, "glosses")
+    press(page, "Enter", saves="“tikama” as bird")
+    assert saved(9)[0] == "suloma/MSeg=sulo-ma|MGloss=cat-PL"
+
+
 def test_any_script_stays_text_and_an_input_method_is_left_alone(start, write, context):
     markup = '<img/src=x/onerror="alert(1)">'
     write("text.conllu", conllu_of("ذَهَبَ الوَلَدُ إلى المَدْرَسَةِ .", "Ọ̀rọ̀ ẹ̄́ ɛ̰̃́ X").replace("X", markup))

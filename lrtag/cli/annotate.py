@@ -70,7 +70,8 @@ def command(
             server.open_browser()
         while serving.is_alive() and not server.should_exit:
             serving.join(0.2)
-    serving.join(2)
+        session.learner.close()  # which ends any request that waits for a model
+        serving.join(5)
     log.info("Stopped. The same command goes on from here.")
 
 
