@@ -22,6 +22,7 @@ $(VENV)/.installed: pyproject.toml
 	  || $(BIN)/pip install -q --no-deps --retries 1 --index-url https://download.pytorch.org/whl/cpu $(TORCH) \
 	  || echo "No CPU build of torch was found; taking the default one."
 	$(BIN)/pip install -q $(TORCH) -e .
+	$(BIN)/python -m compileall -q lrtag
 	touch $@
 
 $(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: $(VENV)/.installed

@@ -12,7 +12,7 @@ from lrtag.data.fields import FEATS_FIELD
 
 _CHANGED = 0.5  # of the words that could be
 _COMMON, _RARE, _ENDING = 30, 5, 3
-_PREFIX_SHARE = 0.3
+_PREFIX_GAIN, _PREFIX_SHARE = 0.1, 0.3  # over chance, and of what endings gain
 _SHORTEST = 3
 _COPIES, _WORDS = 10, 50_000
 
@@ -55,7 +55,7 @@ def _has_prefixes(data: Dataset) -> bool:
         return sum(n * (n - 1) for n in agreeing) / (1 + sum(n * (n - 1) for n in alike))
 
     chance, start, end = map(agreement, (slice(0), slice(2), slice(-2, None)))
-    return start - chance > _PREFIX_SHARE * (end - chance)
+    return start - chance > max(_PREFIX_GAIN, _PREFIX_SHARE * (end - chance))
 
 
 def grafted(
