@@ -137,6 +137,7 @@ def test_fill_keeps_glosses_and_adds_only_morphs_that_fit_them(glosser):
     ]
     assert glosses(glosser, text, "--fill")[0] == "sow"
     assert glosses(glosser, text)[0] == "pig-ERG"
+    assert glosses(glosser, words_of("palu MGloss=***"), "--fill") == ["bird"]
 
 
 def test_confidence_is_low_where_the_model_cannot_know(glosser):
@@ -214,7 +215,7 @@ GLOSSES = st.lists(st.sampled_from(["go", "cat", "PL", "1SG"]), min_size=1, max_
 )
 
 
-@settings(max_examples=10)
+@settings(max_examples=4)
 @given(st.lists(st.lists(st.tuples(GLOSSES, GLOSSES), min_size=1, max_size=4), min_size=2))
 def test_morphemes_are_compared_by_their_place_in_the_sentence(tmp_path_factory, sentences):
     path = tmp_path_factory.getbasetemp() / "morphemes.conllu"

@@ -24,6 +24,7 @@ from lrtag.data.tagsets import LEXICOGRAPHER_FILES, UD_TAGS
 from lrtag.errors import UsageError, quoted
 
 NOTHING = "_"
+UNKNOWN_GLOSS = "***"  # what Toolbox and FLEx show where an analysis is missing
 _COLUMNS = {"upos": UPOS, "xpos": XPOS, "feats": FEATS, "lemma": LEMMA}
 _PROPER_CASE = {label.lower(): label for label in (*UD_TAGS, *LEXICOGRAPHER_FILES)}
 _UNKNOWN_KEY = "Unknown"
@@ -245,8 +246,11 @@ class Interlinear(Field):
         return True
 
     def _read_all(self, sentences: Sentences) -> list[str | None]:
-        labels = Memo[str, str | None](lambda misc: self._label(misc_value(misc, self.key) or ""))
-        return list(map(labels.__getitem__, sentences.columns[MISC]))
+        return list(map(Memo(self._label_in).__getitem__, sentences.columns[MISC]))
+
+    def _label_in(self, misc: str) -> str | None:
+        label = self._label(misc_value(misc, self.key) or "")
+        return None if label == UNKNOWN_GLOSS and not self.reads_guesses else label
 
     def write(self, sentences: Sentences, labels: Sequence[str | None]) -> Sentences:
         cells = map(cache(self.misc_with), sentences.columns[MISC], labels)

@@ -7,12 +7,19 @@ import numpy as np
 
 from lrtag.data.arrays import Bools, Floats, Ints, run_sums
 from lrtag.data.corpus import Annotation, Corpus, positions
-from lrtag.data.fields import GLOSS, NOTHING, SUPERSENSE, Field, sorted_features, tidy_label
+from lrtag.data.fields import (
+    GLOSS,
+    NOTHING,
+    SUPERSENSE,
+    UNKNOWN_GLOSS,
+    Field,
+    sorted_features,
+    tidy_label,
+)
 from lrtag.data.sentences import FEATS, UPOS
 from lrtag.errors import DataError
 from lrtag.formats.documents import Document, load
 from lrtag.formats.streams import Source
-from lrtag.model.glosses.analyses import UNKNOWN_GLOSS
 from lrtag.scoring.matching import Matching, match
 
 UNTAGGED = "(none)"

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lrtag.data.arrays import remembered
+from lrtag.data.fields import UNKNOWN_GLOSS
 from lrtag.formats.native.passages import MORPH_GLOSSES, MORPHS, OWN_POS
 
-UNKNOWN = "***"  # what Toolbox and FLEx show where an analysis is missing
 _MARKS = "-=~"
 _BOUNDARY = re.compile(f"[{_MARKS}]")
 
@@ -30,7 +30,7 @@ def _has_mark(text: str) -> bool:
 def known(label: str) -> str:
     """The label, unless it only says that there is none."""
     label = " ".join(label.split())
-    return "" if label in ("_", UNKNOWN) else label
+    return "" if label in ("_", UNKNOWN_GLOSS) else label
 
 
 def stem_category(morphs: Sequence[Morph]) -> str:
@@ -57,7 +57,7 @@ def _analysis(morphs: tuple[Morph, ...]) -> dict[str, str]:
         boundary += form[0]
         joint = next((mark for mark in "=~" if mark in boundary), "-") if forms else ""
         boundary, form = form[-1], form.strip(_MARKS)
-        gloss = ".".join(known(morph.gloss.strip(_MARKS + " ")).split()) or UNKNOWN
+        gloss = ".".join(known(morph.gloss.strip(_MARKS + " ")).split()) or UNKNOWN_GLOSS
         if not _BOUNDARY.search(form):  # `father-in-law` glosses one morph
             gloss = _BOUNDARY.sub(".", gloss)
         forms, glosses = forms + joint + form, glosses + joint + gloss

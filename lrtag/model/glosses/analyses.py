@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-UNKNOWN_GLOSS = "***"  # as in Toolbox and FLEx
+from lrtag.data.fields import UNKNOWN_GLOSS
+
 # The Leipzig rules' marks for an affix, a clitic and reduplication. Some projects use the last
 # ones inside a morph, so the shorter lists are tried as well.
 BOUNDARIES = ("-=~", "-=", "-")

@@ -10,9 +10,9 @@ import numpy as np
 
 from lrtag.data.arrays import Floats, Ints, offsets_of, run_numbers, spans
 from lrtag.data.corpus import Annotation, Corpus
-from lrtag.data.fields import GLOSS, MORPHS, TRANSLATION, Field
+from lrtag.data.fields import GLOSS, MORPHS, TRANSLATION, UNKNOWN_GLOSS, Field
 from lrtag.formats.model_file import Stored
-from lrtag.model.glosses.analyses import UNKNOWN_GLOSS, Analysis, Entry, Morph
+from lrtag.model.glosses.analyses import Analysis, Entry, Morph
 from lrtag.model.glosses.context import Text, choices_in
 from lrtag.model.glosses.morphology import Lexicon, Morphology
 from lrtag.model.glosses.ranker import Ranker

@@ -7,8 +7,9 @@ from math import exp, inf, log
 from operator import itemgetter
 from typing import NamedTuple
 
+from lrtag.data.fields import UNKNOWN_GLOSS
 from lrtag.model.glosses.affixes import Affixes, Way
-from lrtag.model.glosses.analyses import BOUNDARIES, UNKNOWN_GLOSS, Analysis, Entry, Morph, split
+from lrtag.model.glosses.analyses import BOUNDARIES, Analysis, Entry, Morph, split
 from lrtag.model.glosses.stems import Stems
 
 Lexicon = Mapping[str, Mapping[str, float]]  # by morph, as in `dog`, `-s` or `un-`: its glosses

@@ -7,8 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from lrtag.data.arrays import Array, Floats, Ints, offsets_of
+from lrtag.data.fields import UNKNOWN_GLOSS
 from lrtag.model.glosses.affixes import EDGE, Affixes
-from lrtag.model.glosses.analyses import UNKNOWN_GLOSS, Chain, Morph
+from lrtag.model.glosses.analyses import Chain, Morph
 from lrtag.model.glosses.keys import key, literal_keys
 from lrtag.model.glosses.morphology import Candidate, Morphology
 

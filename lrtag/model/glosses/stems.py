@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from math import log
 
-from lrtag.model.glosses.analyses import UNKNOWN_GLOSS, Entry, Morph
+from lrtag.data.fields import UNKNOWN_GLOSS
+from lrtag.model.glosses.analyses import Entry, Morph
 
 _LONGEST_CHANGE = 3  # letters, counting the mark of an edge
 _RAREST_CHANGE = 0.004

@@ -4,7 +4,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from lrtag.model.glosses.analyses import UNKNOWN_GLOSS, Analysis, Entry, paired, peeled
+from lrtag.data.fields import UNKNOWN_GLOSS
+from lrtag.model.glosses.analyses import Analysis, Entry, paired, peeled
 
 Glossed = tuple[str, str, str]  # a word, its segmentation or "", and its gloss
 

@@ -15,9 +15,9 @@ import numpy as np
 from lrtag.data.arrays import Bools, Memo, offsets_of, pick, run_numbers, run_sums, spans
 from lrtag.data.corpus import Annotation, Corpus, nfc, positions
 from lrtag.data.datasets import Dataset
-from lrtag.data.fields import GLOSS, MORPHS, TRANSLATION
+from lrtag.data.fields import GLOSS, MORPHS, TRANSLATION, UNKNOWN_GLOSS
 from lrtag.errors import quoted
-from lrtag.model.glosses.analyses import BOUNDARIES, UNKNOWN_GLOSS, Entry, is_mark, split
+from lrtag.model.glosses.analyses import BOUNDARIES, Entry, is_mark, split
 from lrtag.model.glosses.context import Text, Translations
 from lrtag.model.glosses.glosser import Glosser
 from lrtag.model.glosses.keys import key
@@ -95,7 +95,7 @@ def _glossed(gold: Dataset) -> list[Glossed | None]:
     forms, glosses = gold.corpus.forms(), gold.labels[GLOSS].best().values()
     morphs = gold.labels[MORPHS].best().values() if MORPHS in gold.labels else [None] * len(forms)
     return [
-        (form, segmented or "", glossed) if glossed and glossed != UNKNOWN_GLOSS else None
+        (form, segmented or "", glossed) if glossed else None
         for form, segmented, glossed in zip(forms, morphs, glosses, strict=True)
     ]
 

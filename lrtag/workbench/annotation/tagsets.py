@@ -5,13 +5,21 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from lrtag.data.corpus import nfc
-from lrtag.data.fields import FEATS_FIELD, GLOSS, NOTHING, POS, SUPERSENSE, Field, sorted_features
+from lrtag.data.fields import (
+    FEATS_FIELD,
+    GLOSS,
+    NOTHING,
+    POS,
+    SUPERSENSE,
+    UNKNOWN_GLOSS,
+    Field,
+    sorted_features,
+)
 from lrtag.data.sentences import MISC
 from lrtag.data.tagsets import LEXICOGRAPHER_FILES, UD_TAGS
 from lrtag.errors import DataError, UsageError, quoted
 from lrtag.formats import delimited
 from lrtag.formats.streams import Source, suffix_of
-from lrtag.model.glosses.analyses import UNKNOWN_GLOSS
 
 _UD_HELP = {
     "NOUN": "Noun: a person, place, thing or idea (girl, tree, beauty)",

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lrtag.data.corpus import Annotation, Corpus
-from lrtag.data.fields import LEMMA_FIELD, MORPHS, TRANSLATION, Field, misc_value
+from lrtag.data.fields import LEMMA_FIELD, MORPHS, TRANSLATION, UNKNOWN_GLOSS, Field, misc_value
 from lrtag.data.sentences import FORM, MISC
-from lrtag.model.glosses.analyses import UNKNOWN_GLOSS
 from lrtag.model.pipeline import Pipeline
 from lrtag.model.tagger import LONGEST_SENTENCE, Tagger
 from lrtag.tagging.steps import steps_for
