@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lrtag.data.arrays import Array, Ints
+from lrtag.data.arrays import Array, Ints, lookup
 
+_SHARED = -2  # stands for several keys with the same first bits
 _MIXER = np.uint64(0xBF58476D1CE4E5B9)
 
 
@@ -27,3 +28,23 @@ def slots(features: Sequence[Array], size: int) -> list[Ints]:
         mixed *= _MIXER
         places.append((mixed >> shift).view(np.int64))
     return places
+
+
+class HashIndex:
+    """Finds hashes in a sorted table by their first bits, several times faster than a search."""
+
+    def __init__(self, keys: Array) -> None:
+        self._keys, bits = keys, min(24, len(keys).bit_length() + 4)
+        self._shift = np.uint64(64 - bits)
+        buckets = (keys >> self._shift).view(np.int64)
+        self._rows = np.full(1 << bits, -1, np.int32)
+        self._rows[buckets] = np.arange(len(keys))
+        self._rows[buckets[1:][np.diff(buckets) == 0]] = _SHARED
+
+    def rows(self, hashes: Array) -> Ints:
+        """Each hash's position in the table, or -1."""
+        rows = self._rows.take((hashes >> self._shift).view(np.int64))
+        single, shared = np.flatnonzero(rows >= 0), np.flatnonzero(rows == _SHARED)
+        rows[single[self._keys.take(rows[single]) != hashes[single]]] = -1
+        rows[shared] = lookup(self._keys, hashes[shared])
+        return rows

@@ -14,9 +14,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from lrtag.data.arrays import Array, Floats, Ints, lookup, offsets_of, spans
+from lrtag.data.arrays import Array, Floats, Ints, offsets_of, spans
 from lrtag.features.spelling import Hasher, code_points, shifted
 from lrtag.formats.model_file import Stored
+from lrtag.model.hashing import HashIndex
 
 Change = tuple[str, str]  # what is cut, and what is put in its place
 
@@ -52,7 +53,8 @@ class Changes:
         old, new = (hasher_of(side) for side in zip(*self.changes, strict=True))
         self.cut, self.added, self.added_hashes = old.lengths, new.lengths, new.whole(0)
         self._order = np.argsort(old.whole(0), kind="stable")
-        self._keys, counts = np.unique(old.whole(0), return_counts=True)
+        keys, counts = np.unique(old.whole(0), return_counts=True)
+        self._index = HashIndex(keys)
         self._offsets = offsets_of(counts)
 
     @classmethod
@@ -67,7 +69,7 @@ class Changes:
 
     def matching(self, hashes: Array) -> tuple[Ints, Ints]:
         """For each change that cuts one of the hashed stretches: that stretch, and the change."""
-        rows = lookup(self._keys, hashes)
+        rows = self._index.rows(hashes)
         found = np.flatnonzero(rows >= 0)
         starts = self._offsets[rows[found]]
         counts = self._offsets[rows[found] + 1] - starts
@@ -86,7 +88,7 @@ class Candidates(NamedTuple):
     hashes: Array
 
     def at(self, chosen: Array) -> "Candidates":
-        return Candidates(*(column[chosen] for column in self))
+        return Candidates(*(column.take(chosen) for column in self))
 
     @property
     def firsts(self) -> Ints:
@@ -182,7 +184,7 @@ class Edits:
 
         # Every plain candidate once as it is, and once with each inner change that fits its stem.
         ends_at, changes = self._inner_matches(words)
-        bounds = np.searchsorted(ends_at, np.arange(last.max(initial=0) + 2))
+        bounds = offsets_of(np.bincount(ends_at, minlength=last.max(initial=0) + 1))
         lowest = bounds[np.maximum(stop[plain] - _REACH, begin[plain] + 1).clip(None, stop[plain])]
         counts = bounds[stop[plain] + 1] - lowest + 1
         if self.threshold:
@@ -222,9 +224,13 @@ class Edits:
     def _inner_matches(self, words: Hasher) -> tuple[Ints, Ints]:
         """Each place in the text at which an inner change can end, in order, and the change."""
         sizes = np.unique(self.inners.cut[2:])
-        ends = np.repeat(np.arange(1, words.ends.max(initial=0) + 1), len(sizes))
-        begins = np.maximum(ends - np.resize(sizes, len(ends)), 0)
+        ends = np.arange(1, words.ends.max(initial=0) + 1)
+        begins = np.maximum(ends[:, None] - sizes, 0).ravel()
+        ends = np.repeat(ends, len(sizes))
         found, changes = self.inners.matching(words.between(begins, ends, 0))
+        if self.threshold:
+            is_usable = self.reliability[1].reshape(-1, _GAPS).max(axis=1) >= self.threshold
+            found, changes = found[is_usable[changes]], changes[is_usable[changes]]
         return ends[found], changes
 
     def spelt(self, word: str, start: int, inner: int, end: int, cut: int, gap: int) -> str:

@@ -4,16 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
-from lrtag.data.arrays import Array, Bools, Floats, Ints, lookup
+from lrtag.data.arrays import Array, Floats, Ints
+from lrtag.model.hashing import HashIndex
 from lrtag.model.lemmas.edits import Candidates, Edits
 
 # The bits of `Facts.flags`.
 LISTED, SEEN_IN_LOWER_CASE, INFLECTED, LOWER_CASE_LEMMA, CAPITALISED_LEMMA = 1, 2, 4, 8, 16
 CAPITALISED_INSIDE = 32  # a sentence
-
-_SHIFT = 42
 
 
 class Facts(NamedTuple):
@@ -27,7 +24,7 @@ class Facts(NamedTuple):
     flags: Ints
 
     def at(self, rows: Ints) -> "Facts":
-        return Facts._make(column[rows] for column in self)
+        return Facts._make(column.take(rows) for column in self)
 
 
 @dataclass(frozen=True)
@@ -36,22 +33,11 @@ class Evidence:
     facts: Facts  # with a last entry of zeros, for all other strings
 
     @cached_property
-    def _might_hold(self) -> Bools:
-        """By a hash's first bits. Most strings are unknown, and this spares them the search."""
-        table = np.zeros(1 << (64 - _SHIFT), bool)
-        table[self.keys >> np.uint64(_SHIFT)] = True
-        return table
-
-    def rows(self, hashes: Array) -> Ints:
-        """Each string's place among the facts, or -1."""
-        rows = np.full(len(hashes), -1)
-        likely = np.flatnonzero(self._might_hold[(hashes >> np.uint64(_SHIFT)).view(np.int64)])
-        likely = likely[np.argsort(hashes[likely])]  # in order, the search is much faster
-        rows[likely] = lookup(self.keys, hashes[likely])
-        return rows
+    def _index(self) -> HashIndex:
+        return HashIndex(self.keys)
 
     def about(self, hashes: Array) -> Facts:
-        return self.facts.at(self.rows(hashes))
+        return self.facts.at(self._index.rows(hashes))
 
 
 def votes(candidates: Candidates, edits: Edits) -> Floats:

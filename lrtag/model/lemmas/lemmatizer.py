@@ -22,7 +22,7 @@ from lrtag.model.tagger import Guesses, Head
 COLUMNS = (POS, XPOS_FIELD, FEATS_FIELD)
 CASE_SLOTS = 1 << 13
 _REMEMBERED = 300_000  # readings
-_AT_ONCE = 1000  # words, so that their candidates stay in the processor's cache
+_AT_ONCE = 1500  # words, so that their candidates stay in the processor's cache
 _LONGEST_WORD = 100
 
 Guess = tuple[str, float]  # a lemma and its probability

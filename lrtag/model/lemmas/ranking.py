@@ -27,6 +27,7 @@ Reading = tuple[str, str, str, str]  # a form with its UPOS, XPOS and FEATS, eac
 CASES = LOWER, AS_WRITTEN, CAPITALISED = range(3)
 _SUPPORT_LEVELS = np.array([0.03, 0.15, 0.4, 0.8, 1.5, 3, 6])
 _RELATIVE_LEVELS = np.array([0.1, 0.3, 0.6, 0.99])
+_LEAST_CHANCE = 0.03
 _LONGEST_STEM = 15
 
 
@@ -67,15 +68,12 @@ def attested_candidates(
     facts = facts._replace(
         support=facts.support - own, branching=facts.branching * (facts.branching > 1)
     )
-    is_attested = (
-        (facts.frequency > 0) | (facts.forms > 0) | (facts.flags > 0) | (facts.support > 0.1)
-    )
-    is_bold = (candidates.inner > 0).astype(int) + (candidates.end == ANY_ENDING)
-    kept = np.flatnonzero(
-        is_attested
-        | (is_bold == 0)
-        | (is_bold == 1) & ((facts.branching > 1) | (candidates.inner > 0))
-    )
+    # The bolder an edit, the more it takes for its candidate to be worth scoring.
+    is_known = (facts.frequency > 0) | (facts.flags > 0) | (facts.support > 0.1)
+    is_open = candidates.end == ANY_ENDING
+    changes = (candidates.start > 0).astype(np.int8) + (candidates.inner > 0) + (candidates.end > 0)
+    is_plain = np.where(is_open, facts.branching > 0, edits.chances(candidates) > _LEAST_CHANCE)
+    kept = np.flatnonzero(is_known | (changes == 0) | is_plain & (changes + is_open <= 2))
     return candidates.at(kept), facts.at(kept)
 
 
