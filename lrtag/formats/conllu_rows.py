@@ -153,7 +153,9 @@ class Columns(Rows):
         cells = self._columns[column]
         if rows is None:
             return cells
-        if rows.mean() < 0.5:
+        if cells[0] == cells[-1] == "_" and cells.count("_") == len(cells):
+            return ["_"] * int(np.count_nonzero(rows))
+        if np.count_nonzero(rows) < len(rows) / 2:
             return pick(cells, np.flatnonzero(rows))
         return list(compress(cells, rows.tobytes()))
 

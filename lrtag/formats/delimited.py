@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -118,6 +119,9 @@ class _Splitter:
     def __init__(self, dialect: Dialect, file: str | None) -> None:
         self.separator, self.width, self.is_even = dialect
         self.file = file  # None to refuse nothing
+        self._rules = csv.reader(
+            [], delimiter=self.separator, strict=True, skipinitialspace=True
+        ).dialect
 
     def records(self, lines: list[str], first: int, stop: int) -> tuple[Records, int]:
         """The rows that start in `lines[:stop]`, and how many lines they take."""
@@ -170,15 +174,15 @@ class _Splitter:
 
     def _by_the_rules(self, lines: list[str], at: int) -> tuple[list[str], int]:
         """No cells where the quotation marks break the rules of CSV."""
+        with suppress(csv.Error):  # the usual case, without the cost of looking further
+            return next(csv.reader(lines[at : at + 1], self._rules)), 1
         stop = min(at + _LONGEST_CELL, len(lines))
         padded = f'" +(?={re.escape(self.separator)}|$)'
         for unpad in (False, True):
             texts = (lines[n].replace("\r", " " * (lines[n][-1:] != "\r")) for n in range(at, stop))
             reader = csv.reader(
                 ((re.sub(padded, '"', text) if unpad else text) + "\n" for text in texts),
-                delimiter=self.separator,
-                strict=True,
-                skipinitialspace=True,
+                self._rules,
             )
             try:
                 return next(reader), reader.line_num

@@ -102,12 +102,16 @@ class Block:
             cells = cells[:size] if rows[:size].all() else list(compress(cells, rows.tobytes()))
         if not (whole := "".join(cells)):
             return [change("")] * size
-        odd = ["", "_"]
-        if "'" in whole or "|" in whole or whole.split(None, 1)[:1] != [whole]:
+        odd = ["", "_"] if change is not str else []
+        # Quick tests on the column as a whole mostly show that no cell needs a closer look.
+        if whole.split(None, 1)[:1] != [whole] or (change is not str and change("|") != "|"):
             odd += filter(_UNTIDY.search, set(cells))
+        elif "'" in whole and self.habits.is_guarded:
+            odd += [cell for cell in set(cells) if cell[:1] == "'"]
         unguard = guards.unguarded if self.habits.is_guarded else str
         tidy = {cell: new for cell in odd if (new := change(unguard(cell.strip()))) != cell}
-        return list(map(tidy.get, cells, cells)) if tidy else cells
+        is_tidy = not tidy or (list(tidy) == [""] and all(cells))
+        return cells if is_tidy else list(map(tidy.get, cells, cells))
 
     def fault(self, row: int | np.integer, message: str) -> DataError:
         return DataError(message, self.file, self.records.lines[row])
@@ -116,8 +120,8 @@ class Block:
         layout = self.layout
         title = layout.header[layout.form] if layout.form < len(layout.header) else ""
         is_numbered = layout.sentence is not None and layout.identifier is not None
-        forms = set(self.forms)
         heading = self.habits.heading[0].strip() if self.habits.heading else ""
+        forms = set(self.forms)
         odd = {"", heading, title, title.lower(), title.title(), title.upper()} & forms
         odd.update(filter((guards.DAMAGED if is_numbered else _SUSPECT).match, forms))
         rows = sorted(

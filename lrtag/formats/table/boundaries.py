@@ -27,7 +27,8 @@ class Boundaries:
         words = block.kinds == WORD
         gaps = _between(block.kinds == EMPTY, words)[1:]
         gap = 2 if len(gaps) > 3 and gaps.all() else 1
-        by_ids = bool(_restarts(block, words)[1:].any())
+        restarts = _restarts(block, words, _numbers(block, words), _renamed(block, words))
+        by_ids = bool(restarts[1:].any())
         stated = int(((gaps >= gap) | _divided(block, words)[1:]).sum())
         marks = _after_marks(list(compress(block.forms, words.tobytes()))).sum()
         by_marks = not by_ids and (not stated or marks > 3 * (stated + 1))
@@ -35,13 +36,10 @@ class Boundaries:
 
     def opens(self, block: Block, words: Bools) -> Bools:
         """Per word, whether it is the first of a sentence. The block's first word is."""
-        opens = _divided(block, words) | _restarts(block, words)
+        numbers, renamed = _numbers(block, words), _renamed(block, words)
+        opens = _divided(block, words) | _restarts(block, words, numbers, renamed)
         if block.layout.sentence is not None:
-            renamed = _renamed(block, words)
             if self.by_ids:  # a slip in a sentence's number does not cut it, if its IDs run on
-                numbers = Memo(_first_number).ints(
-                    block.column(block.layout.identifier, rows=words)
-                )
                 renamed &= (np.diff(numbers, prepend=0) != 2) | (numbers <= 2)
             opens |= renamed
         elif not self.by_ids:
@@ -69,23 +67,23 @@ def _first_number(identifier: str) -> int:
     return 2 * int(number) + (bool(mark) and (1 if "." in identifier else -1))
 
 
-def _restarts(block: Block, words: Bools) -> Bools:
-    restarts = np.zeros(int(words.sum()), bool)
-    if block.layout.identifier is None:
-        return restarts
-    identifiers = block.column(block.layout.identifier, rows=words)
-    numbers = Memo(_first_number).ints(identifiers)
+def _numbers(block: Block, words: Bools) -> Ints:
+    return Memo(_first_number).ints(block.column(block.layout.identifier, rows=words))
+
+
+def _restarts(block: Block, words: Bools, numbers: Ints, renamed: Bools) -> Bools:
+    restarts = np.zeros(len(numbers), bool)
     given = np.flatnonzero(numbers >= 0)
     steps = np.diff(numbers[given], prepend=-2)
     # An odd number is shared by an empty node and what follows it before the next word.
     falls = given[(steps < 0) | ((steps == 0) & (numbers[given] % 2 == 0))]
     wrong = falls[numbers[falls] > 2]
     if block.layout.sentence is not None:
-        wrong = wrong[~_renamed(block, words)[wrong] & (numbers[wrong] < numbers[wrong - 1])]
+        wrong = wrong[~renamed[wrong] & (numbers[wrong] < numbers[wrong - 1])]
         falls = falls[(numbers[falls] <= 2) & (numbers[falls - 1] > 2)]
     if len(wrong):
         row = np.flatnonzero(words)[wrong[0]]
-        raise block.fault(row, f"the ID falls back to {identifiers[wrong[0]]}. {_SORTED}")
+        raise block.fault(row, f"the ID falls back to {numbers[wrong[0]] // 2}. {_SORTED}")
     restarts[falls] = True
     return restarts
 

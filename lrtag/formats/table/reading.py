@@ -134,14 +134,17 @@ def _identifiers(block: Block, rows: Bools, opens: Bools, heads: list[str]) -> l
     """Words are numbered afresh, except in sentences where something refers to the numbers."""
     offsets = np.append(np.flatnonzero(opens), len(opens))
     sentence_of = run_numbers(offsets)
+    given = block.column(block.layout.identifier, conllu.cell, rows)
+    numbers = Memo(id_number).ints(given)
+    is_word = (numbers != RANGE) & (numbers != EMPTY_NODE)
+    counted = offsets_of(is_word)
+    if (numbers == counted[1:] - counted[offsets][sentence_of])[is_word].all():
+        return given
     places = np.arange(1, len(opens) + 1) - offsets[sentence_of]
     fresh = pick(list(map(str, range(int(places.max()) + 1))), places)
-    if block.layout.identifier is None:
-        return fresh
-    given = block.column(block.layout.identifier, conllu.cell, rows)
-    if given == fresh:
-        return fresh
-    refers = np.isin(Memo(id_number).ints(given), (RANGE, EMPTY_NODE))
+    refers = ~is_word
     refers |= Memo[str, int](str.isdecimal).ints(heads) > 0
+    if block.layout.identifier is None or not refers.any():
+        return fresh
     keeps = (np.diff(offsets_of(refers)[offsets]) > 0)[sentence_of]
     return list(np.where(keeps, np.array(given, object), np.array(fresh, object)).tolist())
