@@ -66,7 +66,7 @@ def _read_text(source: Source) -> Vectors:
 
 def _phrase_and_numbers(dim: int, word: str, rest: str) -> tuple[str, str]:
     """A word may hold spaces, as `. . .` does in GloVe. A stray fraction is not taken for one."""
-    more, *numbers = rest.rsplit(None, dim)
+    more, *numbers = rest.rsplit(None, dim) or [""]
     if len(numbers) < dim or re.fullmatch(r"-?[0-9]*\.[0-9]+(e[-+]?[0-9]+)?", more.split()[-1]):
         return word, rest
     return f"{word} {more}", " ".join(numbers)
