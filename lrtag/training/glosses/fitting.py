@@ -126,7 +126,7 @@ def _solved(design: _Design, variances: Floats) -> tuple[Floats, Floats]:
         scores = traits @ weights + members @ (contexts @ weights) + measures @ (start + slopes)
         value, errors = choice_loss(scores, firsts, owners, is_right)
         gradient = np.append(errors @ traits + (errors @ members) @ contexts, errors @ measures)
-        return value + (penalties * point) @ point / 2, gradient * scales + penalties * point
+        return value + float((penalties * point) @ point) / 2, gradient * scales + penalties * point
 
     weights, slopes = np.split(minimum(loss, len(scales), _ITERATIONS) * scales, [count])
     return weights, start + slopes.astype(np.float32)
