@@ -14,7 +14,7 @@ from lrtag.tagging.steps import steps_for
 from lrtag.workbench.annotation.passages import Passage
 from lrtag.workbench.annotation.text import Text
 
-_CHOICES = 5
+_CHOICES = 3
 _LEAST_CHANCE = 0.005
 
 
