@@ -48,7 +48,7 @@ def simulated(session: Session, test: Path) -> tuple[float, list[tuple[float, fl
         answer(session, BETWEEN_ROUNDS)
         learner.catch_up()
         if words in CHECKED_AT:
-            true = accuracy(learner.round.model.head(POS), gold)
+            true = accuracy(learner.model.head(POS), gold)
             checks.append((100 * learner.progress.curve[-1][1], 100 * true))
     return 100 * accuracy(learner.finished_model().head(POS), gold), checks
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lrtag.data.arrays import Ints
 from lrtag.data.corpus import Corpus
 from lrtag.data.fields import GLOSS, Field
 from lrtag.errors import LrtagError
@@ -23,10 +24,11 @@ from lrtag.workbench.annotation.estimate import Progress
 from lrtag.workbench.annotation.folder import SessionFolder
 from lrtag.workbench.annotation.gold_file import GoldFile
 from lrtag.workbench.annotation.passages import Passage
-from lrtag.workbench.annotation.rounds import Round, Setting
+from lrtag.workbench.annotation.rounds import Setting
 from lrtag.workbench.annotation.worker import Runner
 
 _LEAST_NEW, _MOST_NEW = 100, 500  # decisions between builds; within these, until the gold doubles
+_STALE = 5  # decisions after which new questions come before newer guesses
 _RETRY = 30  # seconds
 
 
@@ -87,9 +89,11 @@ class Learner:
         self.built = Built(
             model or setting.given, revision, gold.count(self._field) * is_current, revision
         )
-        self.round = Round(self.built.model, np.empty(0, int), np.empty(0))
-        self.adapted_to = revision  # the revision that `round` has learned
-        self.open_fields_know = revision  # likewise, for the lemmas and glosses in `round`
+        self.model = self.built.model  # the latest, which gives the guesses
+        self.questions: Ints = np.empty(0, int)  # words of the text, the most useful first
+        self.chosen_at = 0  # the revision for which they were chosen
+        self.adapted_to = revision  # the revision that `model` has learned
+        self.open_fields_know = revision  # likewise, for the lemmas and glosses in `model`
         self.progress = folder.progress(self._field.name) if gold.passages else Progress()
         self.activity: dict[str, str] = {}  # by thread, what it is doing
         self.faults: dict[str, str] = {}
@@ -165,21 +169,25 @@ class Learner:
         self.activity["adapter"] = "learning"
         base = base and replace(base, pretrained=None)
         lacks_head = not base or any(f not in base.fields for f in self.setting.fields)
-        self.round = self._adapter.run(
-            rounds.adapt,
-            base,
-            self.backbone if lacks_head else None,
-            gold.content(),
-            gold.content(learned),
-            gold.skipped_forms(),
-            gold.revision,
-        )
-        self.adapted_to, self._adapted_from = gold.revision, state
-        self.open_fields_know = open_revision
-        if base:
-            self.progress.record(gold.count(self._field), self.round.confidences)
-            self._folder.keep_progress(self._field.name, self.progress)
+        if (recent := gold.content(learned)) or not base:
+            start = self.backbone if lacks_head else None
+            self.model = self._adapter.run(rounds.adapt, base, start, gold.content(), recent)
+        else:
+            self.model = base
+        self.adapted_to, self.open_fields_know = gold.revision, open_revision
+        if state == self._state() or gold.revision >= self.chosen_at + _STALE:
+            self._survey(gold, is_built=base is not None)
+        self._adapted_from = state
         return True
+
+    def _survey(self, gold: Snapshot, is_built: bool) -> None:
+        self.questions, confidences = self._adapter.run(
+            rounds.survey, self.model, gold.content(), gold.skipped_forms(), gold.revision
+        )
+        self.chosen_at = gold.revision
+        if is_built:
+            self.progress.record(gold.count(self._field), confidences)
+            self._folder.keep_progress(self._field.name, self.progress)
 
     def _build_if_due(self) -> bool:
         with self._building:

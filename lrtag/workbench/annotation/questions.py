@@ -35,11 +35,11 @@ class Questions:
 
     def _chosen(self) -> Iterator[tuple[Passage, int]]:
         # The round did not know of the latest answers, which settle much about their forms.
-        changed = self._gold.since(max(self._learner.adapted_to, 0))
+        changed = self._gold.since(self._learner.chosen_at)
         settled = {form for passage in changed for form, _ in passage.decisions[self._fields[0]]}
         settled |= {p.normal_forms[word] for p in changed for word in p.flagged}
         text = self._gold.text
-        for word in self._learner.round.questions.tolist():
+        for word in self._learner.questions.tolist():
             if normal_form(text.spot(word).form) not in settled:
                 yield from self._if_open(word)
 

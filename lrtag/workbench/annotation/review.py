@@ -89,7 +89,7 @@ class Review:
                 self._session.main_field.name,
                 self._session.gold.revision,
                 learner.adapted_to,
-                learner.round.model is not None,
+                learner.model is not None,
                 list(learner.activity.copy().values()),
                 fields,
                 self._session.undoable,

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import NamedTuple
 
 import numpy as np
 
@@ -62,12 +61,6 @@ class Setting:
         return merged(annotated, fields) if fields else Dataset(Corpus.join([]), {})
 
 
-class Round(NamedTuple):
-    model: Pipeline | None
-    questions: Ints  # words of the text, the most useful first
-    confidences: Floats  # the model's, in the first field, for a sample of the text
-
-
 def warm_up(setting: Setting) -> None:
     """Load torch before the first answer is there to learn from."""
     import_module("lrtag.training.adapting")
@@ -115,23 +108,25 @@ def learn_tokenizer(setting: Setting, gold: bytes) -> Tokenizer:
 
 
 def adapt(
-    setting: Setting,
-    base: Pipeline | None,
-    backbone: Backbone | None,
-    gold: bytes,
-    recent: bytes,
-    skipped: Collection[str],
-    revision: int,
-) -> Round:
-    """Teach the base model the `recent` part of the gold, and choose what to ask next."""
+    setting: Setting, base: Pipeline | None, backbone: Backbone | None, gold: bytes, recent: bytes
+) -> Pipeline | None:
+    """Teach the base model the `recent` part of the gold."""
     from lrtag.training.adapting import adapted
 
-    annotated, model = [*setting.more_gold, *setting.read(gold)], base
+    data = setting.dataset([*setting.more_gold, *setting.read(gold)])
+    new = setting.dataset(setting.read(recent))
+    with serial_blas():
+        return adapted(base, backbone, data, new, setting.fields, setting.run)
+
+
+def survey(
+    setting: Setting, model: Pipeline | None, gold: bytes, skipped: Collection[str], revision: int
+) -> tuple[Ints, Floats]:
+    """The words of the text to ask about next, the most useful first; and the model's confidence
+    in the first field, for a sample of the text."""
+    annotated = [*setting.more_gold, *setting.read(gold)]
     rng = np.random.default_rng([setting.run.seed, revision])
     with serial_blas():
-        if recent or not base:
-            data, new = setting.dataset(annotated), setting.dataset(setting.read(recent))
-            model = adapted(base, backbone, data, new, setting.fields, setting.run)
         heads = [step.head for step in steps_for([model])] if model else []
         sentences = np.sort(setting.text.sample_numbers(_SAMPLE, rng))
         pool, first = setting.text.take(sentences), setting.fields[0]
@@ -144,7 +139,7 @@ def adapt(
         if model and first in model.fields:
             sample = setting.text.sample(_GAUGED, np.random.default_rng(0))
             confidences = np.asarray(run_heads(heads, sample, confidence=True)[first].confidences)
-    return Round(model, setting.text.words_of(sentences)[best], confidences)
+    return setting.text.words_of(sentences)[best], confidences
 
 
 def suspects(

@@ -102,7 +102,7 @@ class Session:
 
     def views(self, passages: Sequence[Passage]) -> list[SentenceView]:
         learner, unlearned = self.learner, {}
-        learned, model = learner.adapted_to, learner.round.model
+        learned, model = learner.adapted_to, learner.model
         for field in self.fields:
             since = learner.open_fields_know if field.is_open else learned
             changed = self.gold.since(
@@ -177,7 +177,7 @@ class Session:
             label = changed[start].labels[field][word]
             if decision.field == field.name and label and passage.labels[field][word] is None:
                 if start not in choices:
-                    choices[start] = model_choices(self.learner.round.model, [passage], self.fields)
+                    choices[start] = model_choices(self.learner.model, [passage], self.fields)
                 for best in choices[start][field][word][:1] if field in choices[start] else ():
                     self.learner.progress.answered(best.chance or 0, best.label == label)
 
