@@ -119,6 +119,8 @@ def test_a_projects_own_labels_keep_their_case(write):
         "n\tnoun, or name\nv\tverb\n",
         "\ufeffMy tags\r\n\r\nTag;Description\r\nn;noun, or name\r\n;\r\nv;verb\r\n",
         'label,help\nn,"noun, or name"\nv,verb',
+        "Meaning\tTag\nnoun, or name\tn\nverb\tv\n",
+        "n\u00a0noun, or name\nv - verb\n",
         "n   noun, or name\nv   verb\n",
     ],
 )

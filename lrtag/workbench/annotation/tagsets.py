@@ -42,7 +42,7 @@ _UD_HELP = {
 }
 _HEADINGS = {"tag", "label", "pos", "upos", "xpos", "abbreviation", "category"}
 _HELP_HEADINGS = {"help", "description", "meaning", "name"}
-_TYPED = re.compile(r"\s*([^\s,;]+?):? +(?:[-–—=:] +)?(\S.*)")
+_TYPED = re.compile(r"\s*([^\s,;]+?):?[ \xa0]+(?:[-–—=:] +)?(\S.*)")
 _LONGEST_LABEL = 300
 
 
@@ -69,11 +69,17 @@ def with_nothing(field: Field, tagset: Tagset) -> Tagset:
 def read_tagset(source: Source, field: Field) -> Tagset:
     """A label on each line, with any help after a space or in a second column."""
     rows = [(line, filled) for line, cells in _rows(source) if (filled := [*filter(None, cells)])]
-    headers = [n for n, (_, cells) in enumerate(rows[:3]) if _is_header(cells)]
+    rows = [row for row in rows if not row[1][0].startswith("```")]
+    column = 0
+    for number, (_, cells) in enumerate(rows[:3]):
+        if (found := _label_column(cells)) is not None:
+            rows, column = rows[number + 1 :], found
+            break
     help: dict[str, str] = {}
-    for line, (label, *rest) in rows[headers[0] + 1 :] if headers else rows:
+    for line, cells in rows:
         try:
-            help[tidied(label, field)] = " ".join(", ".join(rest).split())
+            label = tidied(cells.pop(min(column, len(cells) - 1)), field)
+            help[label] = " ".join(", ".join(cells).split())
         except UsageError as error:
             raise DataError(str(error), source.name, line) from None
     if len(help) < 2:
@@ -96,10 +102,12 @@ def _rows(source: Source) -> Iterable[delimited.Row]:
     return (delimited.row(number, own.groups() if own else [line]) for number, own, line in found)
 
 
-def _is_header(cells: list[str]) -> bool:
-    """`POS` may well be a tag, for possessives."""
-    first, second = [*cells, ""][:2]
-    return first.lower() in _HEADINGS and (first != "POS" or second.lower() in _HELP_HEADINGS)
+def _label_column(cells: list[str]) -> int | None:
+    """If the row is a header. Alone, `POS` may well be a tag, and `label` a tag's help."""
+    names = [cell.lower() for cell in cells]
+    if _HELP_HEADINGS.isdisjoint(names):
+        return 0 if names[0] in _HEADINGS and cells[0] != "POS" else None
+    return next((number for number, name in enumerate(names) if name in _HEADINGS), None)
 
 
 def tidied(label: str, field: Field) -> str:
