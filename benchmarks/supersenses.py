@@ -1,10 +1,13 @@
 """Supersenses: English from SemCor and WordNet, then Italian and French from parallel text."""
 
 import os
+from pathlib import Path
 
 from benchmarks.harness import Bench, Table
 
 WORDNET = os.environ.get("WNSEARCHDIR", "/usr/share/wordnet")
+ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+HEADER = ["", "SemEval-2013 nouns", "F1 on fully labelled text", "catch-all given a class"]
 BUILD = "lrtag build --field Supersense "
 
 
@@ -36,21 +39,40 @@ def row(bench: Bench, name: str, model: str, nouns: str, whole: object | None) -
     return [name, *(f"{100 * figure:.1f}" for figure in figures), "", ""][:4]
 
 
-def accuracy(bench: Bench) -> list[Table]:
-    folder = bench.data / "sst"
+def english_model(bench: Bench) -> Path:
     hold_out_documents(bench)
     lexicon = bench.made("wordnet.tsv", "lrtag convert {} -o", WORDNET)
-    raw = folder / "parallel" / "en-fr.en.xz"
-    bench.made("en.sst", BUILD + "--gold semcor.conllu --lexicon {} --raw {} -o", lexicon, raw)
+    raw = bench.data / "sst" / "parallel" / "en-fr.en.xz"
+    return bench.made(
+        "en.sst", BUILD + "--gold semcor.conllu --lexicon {} --raw {} -o", lexicon, raw
+    )
+
+
+def sides(bench: Bench, language: str) -> tuple[Path, Path]:
+    """The English side of the parallel text, tagged, and the other side."""
+    folder = bench.data / "sst" / "parallel"
+    english, target = (folder / f"en-{language}.{side}.xz" for side in ("en", language))
+    line = "lrtag tag -m {} {} -o"
+    return bench.made(f"en-{language}.conllu", line, english_model(bench), english), target
+
+
+def transferred(bench: Bench, options: str = "") -> Table:
     for language in ("it", "fr"):
-        english, target = (folder / "parallel" / f"en-{language}.{x}.xz" for x in ("en", language))
-        line = "lrtag tag -m en.sst {} | " + BUILD + "--source - --target {} -o {}"
-        bench.run(line, english, target, f"{language}.sst")
-    header = ["", "SemEval-2013 nouns", "F1 on fully labelled text", "catch-all given a class"]
-    pmb = folder / "pmb-en-it" / "test.conllu.xz"
-    rows = [
-        row(bench, "English (held-out SemCor)", "en.sst", "en", "held-out.conllu"),
+        line = BUILD + options + " --source {} --target {} -o {}"
+        bench.run(line, *sides(bench, language), f"{language}.sst")
+    pmb = bench.data / "sst" / "pmb-en-it" / "test.conllu.xz"
+    return [
         row(bench, "Italian (PMB)", "it.sst", "it", pmb),
         row(bench, "French", "fr.sst", "fr", None),
     ]
-    return [[header, *rows]]
+
+
+def accuracy(bench: Bench) -> list[Table]:
+    english = row(
+        bench, "English (held-out SemCor)", english_model(bench).name, "en", "held-out.conllu"
+    )
+    return [[HEADER, english, *transferred(bench)]]
+
+
+def encoder(bench: Bench) -> list[Table]:
+    return [[HEADER, *transferred(bench, f"--encoder {ENCODER}")]]
