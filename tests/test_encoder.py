@@ -10,9 +10,16 @@ from helpers import EXAMPLE, accuracy, conllu_of, lrtag, refused
 
 import lrtag as api
 from lrtag.data.corpus import Corpus
+from lrtag.data.datasets import Dataset
+from lrtag.data.fields import POS
 from lrtag.errors import DataError
+from lrtag.formats import documents
+from lrtag.formats.streams import Source
 from lrtag.neural.pretrained import Transformer
 from lrtag.runtime.run import Run
+from lrtag.tagging.loading import read_model
+from lrtag.training.encoder_abroad import EncoderAbroad
+from lrtag.training.supervision import Course
 
 RNG = np.random.default_rng(0)
 WORDS = sorted({"".join(RNG.choice(list("abcdefgh"), 7)) for _ in range(300)})
@@ -124,3 +131,24 @@ def test_a_missing_gpu_is_named(tmp_path):
 def test_a_model_trained_on_a_gpu_tags_on_the_cpu(tmp_path):
     lrtag("train-tagger", EXAMPLE / "train.conllu", "--device", "cuda", "-o", tmp_path / "m")
     assert accuracy(tmp_path / "m") > 0.8
+
+
+def test_an_encoder_learns_from_a_source_and_teaches_words_beyond_the_translation(
+    corpus, write, tmp_path
+):
+    rng = np.random.default_rng(2)
+    translated = np.append(np.arange(100), np.arange(140, 300))
+    lines = [rng.choice(translated, 4, replace=False) for _ in range(400)]
+    write("source", conllu_of(*(" ".join(f"{WORDS[n]}/{TAGS[n]}" for n in x) for x in lines)))
+    write("target", "".join(" ".join(WORDS[n] for n in line) + "\n" for line in lines))
+    write("test", conllu_of(*(f"{WORDS[n]}/{TAGS[n]}" for n in range(100, 140))))
+    encoder = "--encoder", tiny_encoder(tmp_path / "bert", knows_tags=True)
+    done = lrtag("build", "--source=source", "--target=target", "--raw=raw", *encoder, "-o", "m")
+    assert "It is used" in done.err
+    assert accuracy("m", "test") > 0.8
+
+    (network,) = read_model(Source("m", is_stored=True)).components
+    data = Dataset.of_labelled(documents.load(Source("source"), [POS]).labelled(POS), POS)
+    ignorant = Transformer(tiny_encoder(tmp_path / "other", knows_tags=False), Run())
+    course = Course((POS,), data.corpus, data.corpus, ends_with_gold=False, run=Run())
+    assert EncoderAbroad(ignorant, [[data]]).teach(network, course) is network

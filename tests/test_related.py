@@ -73,11 +73,13 @@ def test_a_relative_in_another_script_needs_only_raw_text(write):
     assert accuracy("m") > 0.8
 
 
-def test_an_unrelated_language_changes_nothing(write, model):
+def test_an_unrelated_language_changes_nothing(write):
     write("stranger", respelt("nopqrstuvwxyzabcdefghijklm", SOURCE))
-    done = lrtag("build", "--gold", TRAIN, "--raw", RAW, "--related", "stranger", "-o", "m")
+    write("gold", "\n\n".join(TRAIN.read_text("utf-8").split("\n\n")[:60]) + "\n\n")
+    lrtag("build", "--gold", "gold", "-o", "plain")
+    done = lrtag("build", "--gold", "gold", "--related", "stranger", "-o", "m")
     assert "left out" in done.err
-    assert lrtag("tag", "-m", "m", TARGET).out == lrtag("tag", "-m", model, TARGET).out
+    assert lrtag("tag", "-m", "m", TARGET).out == lrtag("tag", "-m", "plain", TARGET).out
 
 
 def test_the_gold_keeps_its_conventions_and_its_words(write):

@@ -22,7 +22,7 @@ _SHORTEST_BATCH = 8  # a model over characters pools several of them
 _BATCH = 768  # pieces
 
 
-def _loaded(name: str) -> tuple[Any, Any]:
+def _loaded(name: str, depth: float) -> tuple[Any, Any]:
     """The tokenizer and the lower layers of the encoder."""
     # Otherwise the library asks the Hub to convert a repository that lacks safetensors.
     os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
@@ -36,7 +36,7 @@ def _loaded(name: str) -> tuple[Any, Any]:
     if config.model_type == "xmod" and not config.default_language:
         message = "X-MOD needs a language. Save a copy with default_language in its config.json."
         raise DataError(message, name)
-    config.num_hidden_layers = max(1, round(_DEPTH * config.num_hidden_layers))
+    config.num_hidden_layers = max(1, round(depth * config.num_hidden_layers))
     tokenizer = library.AutoTokenizer.from_pretrained(name, add_prefix_space=True, **safe)
     options = {"use_safetensors": True, "dtype": torch.float32, "output_loading_info": True}
     model, report = library.AutoModel.from_pretrained(name, config=config, **options, **safe)
@@ -51,11 +51,11 @@ def _loaded(name: str) -> tuple[Any, Any]:
 
 
 class Transformer:
-    def __init__(self, name: str, run: Run) -> None:
+    def __init__(self, name: str, run: Run, for_meaning: bool = False) -> None:
         """`name` is a Hugging Face model or a folder. Only safetensors are read, and no code."""
         self._run, self._device = run, device(run, large_model=True)
         try:
-            self._tokenizer, model = _loaded(name)
+            self._tokenizer, model = _loaded(name, 1 if for_meaning else _DEPTH)
             self._model = model.to(self._device)
             tokens = self._tokenizer.cls_token_id, self._tokenizer.sep_token_id
             self._opening, self._closing = ([] if token is None else [token] for token in tokens)

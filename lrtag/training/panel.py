@@ -10,21 +10,20 @@ from lrtag.data.corpus import Corpus, positions
 from lrtag.data.datasets import SoftLabels
 from lrtag.model.tagger import Tagger, map_parts
 
-Panel = Sequence[tuple[Tagger, float]]  # each with the power to which its probabilities are raised
-
 _VETO = 0.01  # no member can rule out a label more firmly than this
 
 
-def agreed_labels(panel: Panel, corpus: Corpus, threads: int = 1) -> SoftLabels:
+def agreed_labels(panel: Sequence[Tagger], corpus: Corpus, threads: int = 1) -> SoftLabels:
     """The labels are those of the first tagger. Another has no opinion on one that it lacks."""
-    return SoftLabels.join(map_parts(partial(_agreed, panel), corpus, panel[0][0].width, threads))
+    width = max(tagger.width for tagger in panel)
+    return SoftLabels.join(map_parts(partial(_agreed, panel), corpus, width, threads))
 
 
-def _agreed(panel: Panel, corpus: Corpus) -> SoftLabels:
-    labels = panel[0][0].labels
+def _agreed(panel: Sequence[Tagger], corpus: Corpus) -> SoftLabels:
+    labels = panel[0].labels
     logs = np.zeros((corpus.size, len(labels)), np.float32)
-    for tagger, power in panel:
+    for tagger in panel:
         own = np.pad(tagger.predict(corpus).probabilities, ((0, 0), (0, 1)))
         own[:, -1] = 1 / len(labels)
-        logs += power * np.log(own[:, positions(tagger.labels, labels)] + _VETO)
+        logs += np.log(own[:, positions(tagger.labels, labels)] + _VETO)
     return SoftLabels.of_probabilities(labels, softmax(logs))

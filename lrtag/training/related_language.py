@@ -23,8 +23,10 @@ from lrtag.training.supervision import Course, levelled
 _ROWS, _DISGUISE = 12, 3.0
 _FEATURED_WORDS = 30_000
 _CHANCE_KINSHIP = 0.19  # what loanwords, names and coincidence can come to
-_SURE_KINSHIP = 0.3  # needed where no gold can confirm the counterparts
-_LEAST_AGREEMENT = 0.57  # of the counterparts of the gold's words, with the gold
+_SURE_KINSHIP = 0.4  # needed where no gold can confirm the counterparts
+# How often the counterparts of the gold's words must have the gold's label. Chance gives about
+# half, and a tagger from some hundreds of words gains only from a relative that is well above that.
+_LEAST_AGREEMENT, _CLOSE_AGREEMENT, _SOME_HUNDREDS = 0.57, 0.75, 500
 _EXPECTED = 3  # a label that the gold should have this often, and lacks, is not used here
 
 
@@ -85,8 +87,7 @@ class Relatives:
         if course.text.size < LEAST_RAW or fields[0] not in network.outputs:
             return learned
         text = course.prepared(course.practice.sample(TAUGHT_WORDS, rng))
-        powers = (learned, 1.0), (network, 0.5)
-        panels = {f: [(n.head(f), p) for n, p in powers if f in n.outputs] for f in codecs}
+        panels = {f: [n.head(f) for n in (learned, network) if f in n.outputs] for f in codecs}
         taught = Dataset(text, {f: agreed_labels(panels[f], text, run.threads) for f in codecs})
         kept = [replace(lesson, rows=-(-lesson.rows // 4)) for lesson in lessons]
         return train_student(learned, codecs, taught, kept[:4], rng, run)
@@ -119,9 +120,11 @@ class Relatives:
         found = find_counterparts(course.text, network.backbone.embedder, related, gold, run)
         report = f"{found.kinship:.0%} of the vocabulary has a counterpart in {name}"
         helps = found.kinship >= _SURE_KINSHIP
-        if found.agreement is not None:
+        if gold and found.agreement is not None:
+            is_small = gold.annotation.known.sum() < _SOME_HUNDREDS
+            least = _LEAST_AGREEMENT if is_small else _CLOSE_AGREEMENT
             report += f", and {found.agreement:.0%} of those in the gold have its label"
-            helps = found.agreement >= _LEAST_AGREEMENT and found.kinship >= _CHANCE_KINSHIP
+            helps = found.agreement >= least and found.kinship >= _CHANCE_KINSHIP
         rewritten = relexified(data, guide, found, np.random.default_rng([run.seed, 6]))
         return _Match(rewritten, found.kinship, helps, report + ".")
 

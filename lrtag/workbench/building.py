@@ -2,10 +2,8 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from lrtag.data.choices import ALL_FIELDS, CLOSED_CLASSES, Recipe
-from lrtag.data.datasets import Dataset
 from lrtag.data.fields import GLOSS, POS, Field
 from lrtag.errors import DataError, UsageError, require_extra
 from lrtag.features.extra_inputs import Lexicon
@@ -23,9 +21,6 @@ from lrtag.training.gold import columns_in, fields_to_read, merged, with_helpers
 from lrtag.training.label_slips import mended
 from lrtag.training.raw_text import read_raw
 from lrtag.workbench.lexicons import read_listed
-
-if TYPE_CHECKING:
-    from lrtag.training.self_training import Gold
 
 
 @dataclass(frozen=True)
@@ -102,23 +97,15 @@ def build_files(given: Resources, options: BuildOptions, run: Run) -> Built:
             model = Pipeline.of(passes.train(gold.labelled(fields[0]), fields[0]))
         else:
             from lrtag.training.build import Materials, build
+            from lrtag.workbench.teaching import Teaching
 
+            teaching = Teaching(
+                gold, sources, target, relatives, options.encoder, options.skip_long
+            )
             lexicon = Lexicon.of(entries) if entries else None
             materials = Materials(
-                raw, _supervision(gold, options, run), (), (), lexicon, [*entries], glosses
+                raw, *teaching.sources_for(fields, run), lexicon, [*entries], glosses
             )
-            if target:
-                from lrtag.training.translation import Translation
-
-                translation = Translation.aligned(sources, target, run, options.skip_long)
-                materials = replace(
-                    materials, borrowed=[translation], borrowed_text=[translation.target]
-                )
-            if relatives:
-                from lrtag.training.related_language import Relatives
-
-                borrowed = [*materials.borrowed, Relatives(relatives, gold)]
-                materials = replace(materials, borrowed=borrowed)
             model = build(materials, fields, run, old.starting_point if old else None, old)
 
     model = replace(model, tokenizer=tokenizer)
@@ -135,17 +122,6 @@ def build_files(given: Resources, options: BuildOptions, run: Run) -> Built:
 
 def _borrowable(fields: Sequence[Field], document: Document) -> list[Field]:
     return with_helpers([field for field in fields if not field.is_open], [document])
-
-
-def _supervision(gold: Dataset | None, options: BuildOptions, run: Run) -> "Gold | None":
-    from lrtag.training.self_training import Gold
-
-    if gold is None or not options.encoder:
-        return Gold(gold) if gold else None
-    from lrtag.neural.pretrained import Transformer
-    from lrtag.training.outside_teacher import GoldWithOutsideTeacher
-
-    return GoldWithOutsideTeacher(gold, Transformer(options.encoder, run))
 
 
 def old_model(source: Source) -> Pipeline:
@@ -172,8 +148,8 @@ def _check_usage(given: Resources, options: BuildOptions) -> None:
     others = given.sources or given.related or given.lexicon or given.init or options.encoder
     if options.recipe == "mse" and (others or not given.raw):
         raise UsageError("--recipe mse takes --gold and --raw, and nothing else.")
-    if options.encoder and not (given.gold and (given.raw or given.target)):
-        raise UsageError("--encoder learns from --gold and teaches through --raw text: give both.")
+    if options.encoder and not (given.raw or given.target):
+        raise UsageError("--encoder teaches through text in your language. Give it with --raw.")
     if options.encoder and given.init:
         raise UsageError("--init keeps what an encoder taught the old model. Leave out --encoder.")
     if options.encoder:
