@@ -130,3 +130,14 @@ def test_project_carries_features_where_asked(write):
     rows = word_rows(lrtag("project", "--field", "upos,feats", *files).out)
     assert [cells[5] for cells in rows] == ["Number=Plur", "_", "_"]
     assert ["Unknown=feats" in cells[9] for cells in rows] == [False, False, True]
+
+
+def test_features_are_borrowed_with_the_tags_that_they_go_with(write):
+    nouns = [f"{a}{b}t" for a in "bdklms" for b in "aiu"]
+    plural, singular = "NOUN/_/Number=Plur", "NOUN/_/Number=Sing"
+    write("relative", conllu_of(*(f"{n}ar/{plural} pe/ADP {n}/{singular}" for n in nouns)))
+    write("raw", "".join(f"{noun}or fe {noun}\n" for noun in nouns))
+    lrtag("build", "--related=relative", "--raw=raw", "--field=upos,feats", "-o", "m")
+    tagged = lrtag("tag", "-m", "m", stdin="katitor fe lusit\n").out
+    assert column(tagged, 3) == ["NOUN", "ADP", "NOUN"]
+    assert column(tagged, 5) == ["Number=Plur", "_", "Number=Sing"]

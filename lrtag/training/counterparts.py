@@ -81,9 +81,9 @@ def find_counterparts(
     keep the labels that they have there, and pass them on to words like them."""
     ours, theirs = CommonWords(text, _OUR_WORDS), CommonWords(related.corpus, _THEIR_WORDS)
     usage = _Usage(ours, theirs, related, embedder)
-    spelt = [list(map(romanised, side.words)) for side in (ours, theirs)]
-    pairs = _candidates(ours, theirs, most_alike(*spelt, _CANDIDATES, run.threads))
-    changes = SoundChanges.untrained(*map(Letters.of, spelt), pairs)
+    own, foreign = [list(map(romanised, side.words)) for side in (ours, theirs)]
+    pairs = _candidates(ours, theirs, most_alike(own, foreign, _CANDIDATES, run.threads))
+    changes = SoundChanges.untrained(Letters.of(own), Letters.of(foreign), pairs)
     odds = usage.frequency_odds(pairs) / changes.ours.chances()[pairs[0]]
     shape, options = (len(ours.words), len(theirs.words)), usage.their_labels[pairs[1]].tocoo()
     evidence, seen = np.ones_like(usage.prior), np.zeros_like(usage.prior)
