@@ -107,10 +107,18 @@ def test_build_needs_only_a_translation_and_knows_numbers_and_signs(folder):
     assert [tags[n] for n in (2, 4, 6)] == ["NUM", "PUNCT", "PUNCT"]
 
 
-def test_a_misaligned_source_is_outvoted(folder, write):
+def test_a_misaligned_source_is_refused_and_a_badly_tagged_one_outvoted(folder, write):
     sentences = SOURCE.read_text().split("\n\n")[:-1]
     write("bad.conllu", "".join(sentence + "\n\n" for sentence in sentences[::-1]))
-    done = lrtag("build", "--source", SOURCE, "--source=bad.conllu", "--target", TARGET, "-o", "m")
+    line = "build", "--source", SOURCE, "--source=bad.conllu", "--target", TARGET, "-o", "m"
+    assert "do not translate those of bad.conllu" in refused(*line)
+    rows = [line.split("\t") for line in SOURCE.read_text().split("\n")]
+    words = [row for row in rows if row[0].isdigit()]
+    tags = np.random.default_rng(0).permutation([row[3] for row in words])
+    for row, tag in zip(words, tags, strict=True):
+        row[3] = tag
+    write("bad.conllu", "\n".join(map("\t".join, rows)))
+    done = lrtag(*line)
     assert "bad.conllu 0.0" in done.err
     assert accuracy("m") > accuracy(folder / "built") - 0.04
 

@@ -78,7 +78,7 @@ def build(
         return replace(rest, components=parts, fields=tuple(fields), fills=(*rest.fills, MORPHS))
     text = Corpus.join([gold.corpus, *materials.borrowed_text, materials.raw])
     backbone = backbone or pretrained(gold.corpus, text, fields, run)
-    rebuilding = Rebuilding(old, gold) if old and not materials.borrowed else None
+    rebuilding = Rebuilding(_unweighted(old), gold) if old and not materials.borrowed else None
 
     networks: list[Network] = []
     for stage in _stages(fields, materials):
@@ -88,7 +88,9 @@ def build(
         course = replace(course, pretrained=None if materials.borrowed_text else backbone)
         network = rebuilding.fine_tuned(course, materials.lexicon) if rebuilding else None
         networks.append(network or _taught(backbone, materials.sources, course))
-    components: list[Component] = [*map(_finished, networks)]
+    components: list[Component] = [
+        _with_catch_all_weight(network.with_new_bundles(), _CATCH_ALL) for network in networks
+    ]
     if LEMMA_FIELD in fields:
         from lrtag.training.lemmas import train_lemmatizer
 
@@ -125,8 +127,14 @@ def _taught(backbone: Backbone, sources: Sequence[Supervision], course: Course) 
     return network
 
 
-def _finished(network: Network) -> Network:
+def _with_catch_all_weight(network: Network, weight: float) -> Network:
     if SUPERSENSE not in network.outputs:
-        return network.with_new_bundles()
+        return network
     labels = np.array(network.outputs[SUPERSENSE].codec.labels)
-    return network.reweighted(SUPERSENSE, np.where(labels == NOTHING, _CATCH_ALL, 1))
+    return network.reweighted(SUPERSENSE, np.where(labels == NOTHING, weight, 1))
+
+
+def _unweighted(model: Pipeline) -> list[Network]:
+    """The model's networks as they were trained, so that no rebuild adds the weight twice."""
+    networks = (part for part in model.components if isinstance(part, Network))
+    return [_with_catch_all_weight(network, 1 / _CATCH_ALL) for network in networks]

@@ -1,5 +1,6 @@
 """A quick rebuild after more annotation: the old networks are only fine-tuned."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from lrtag.data.corpus import positions
@@ -10,7 +11,6 @@ from lrtag.features.extra_inputs import Lexicon
 from lrtag.model.combination import same_tagset
 from lrtag.model.label_codecs import LabelCodec
 from lrtag.model.network import Network, Output
-from lrtag.model.pipeline import Pipeline
 from lrtag.training.self_training import SelfTraining
 from lrtag.training.supervision import Course
 
@@ -19,14 +19,14 @@ _EFFORT = 0.5
 
 @dataclass(frozen=True)
 class Rebuilding:
-    old: Pipeline
+    networks: Sequence[Network]  # those of the old model
     gold: Dataset
 
     def fine_tuned(self, course: Course, lexicon: Lexicon | None) -> Network | None:
         """The old model's network for these fields after more training, or None if it has none
         with the same tagsets and inputs. It remembers what it learned from raw text."""
-        for network in self.old.components:
-            if isinstance(network, Network) and self._fits(network, course, lexicon):
+        for network in self.networks:
+            if self._fits(network, course, lexicon):
                 outputs = {f: self._without_stale(f, network.outputs[f]) for f in course.fields}
                 backbone = network.backbone
                 if lexicon:

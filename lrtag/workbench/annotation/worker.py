@@ -57,6 +57,7 @@ class Worker(Runner[State]):
             self._pipe.send((job, arguments, options))
             result, fault = self._pipe.recv()
         except (EOFError, OSError) as error:
+            self._stop()  # its pipe closes a moment before it counts as dead
             raise LrtagError(
                 "the training process was stopped, perhaps for lack of memory."
             ) from error
@@ -75,6 +76,9 @@ class Worker(Runner[State]):
 
     def close(self) -> None:
         self._is_closed = True
+        self._stop()
+
+    def _stop(self) -> None:
         if self._process:
             self._process.kill()
             self._process.join()
