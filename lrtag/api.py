@@ -106,7 +106,7 @@ class Model:
         words = [[token for token in copy if isinstance(token["id"], int)] for copy in copies]
         corpus = Corpus.of_sentences([[token["form"] for token in tokens] for tokens in words])
         tokens, steps = [token for tokens in words for token in tokens], self._tagging.steps
-        if POS not in self._pipeline.fields:
+        if POS not in self._pipeline.fields and any(step.head.needs for step in steps):
             tags = [None if token.get(POS.name) == "_" else token.get(POS.name) for token in tokens]
             corpus = corpus.with_tags(POS.name, Annotation.of_values(tags))
         if GLOSS in self._pipeline.fields:

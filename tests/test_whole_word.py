@@ -154,6 +154,12 @@ def test_build_says_what_else_the_gold_has_and_writes_only_what_was_asked(write)
     lrtag("build", "--gold", "gold", "--field", "lemma", "--field", "xpos", "-o", "m")
     rows = word_rows(lrtag("tag", "-m", "m", stdin="Ha .\n").out)
     assert [row[2:6] for row in rows] == [["ha", "_", "d", "_"], [".", "_", "p", "_"]]
+    as_verbs = blanked(TEST, 2, 4).replace("PUNCT", "VERB")
+    assert column(lrtag("tag", "-m", "m", stdin=as_verbs).out, 4)[4] == "p"
+    assert column(lrtag("tag", "-m", "m", "--fill", stdin=as_verbs).out, 4)[4] == "v"
+    lrtag("train-tagger", "gold", "--field", "xpos", "-o", "m")
+    assert column(lrtag("tag", "-m", "m", stdin=as_verbs).out, 4)[4] == "p"
+    assert column(lrtag("tag", "-m", "m", "--fill", stdin=as_verbs).out, 4)[4] == "v"
     write("bare", blanked(GOLD, 2))
     assert "no word has a label in lemma" in refused(
         "build", "--gold", "bare", "--field", "lemma", "-o", "m"

@@ -44,7 +44,7 @@ def steps_for(
                 head = _fitted(head, dev, [step.head for step in steps])
             steps.append(Step(head, fill))
         elif field in supporting:
-            steps.append(Step(supporting[field], keeps=True, writes=field in filled))
+            steps.append(Step(supporting[field], fill or field in filled, writes=field in filled))
     return steps
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from lrtag.data.arrays import run_numbers
 from lrtag.data.corpus import UNKNOWN, Annotation, Corpus
-from lrtag.data.fields import FEATS_FIELD, NOTHING, POS, Field, with_unchecked
+from lrtag.data.fields import FEATS_FIELD, NOTHING, POS, WORD_COLUMNS, Field, with_unchecked
 from lrtag.data.sentences import MISC, Sentences
 from lrtag.formats import conllu, documents, text
 from lrtag.formats.streams import Source, rereadable
@@ -102,7 +102,14 @@ class Tagging:
     def _known_before(self, sentences: Sentences) -> dict[str, Annotation]:
         """The input's labels that stay, in the fields that some head takes into account."""
         own = {step.head.field for step in self.steps}
-        others = {field for step in self.steps for field in step.head.heeds} - own
+        # Unless it fills gaps, a head sees no column that it can do without. Otherwise a test
+        # set's own UPOS would give its XPOS away.
+        others = {
+            field
+            for step in self.steps
+            for field in step.head.heeds
+            if step.keeps or field in step.head.needs or field not in WORD_COLUMNS
+        } - own
         kept = [step.head.field for step in self.steps if step.keeps]
         known = {
             f.name: _labels_given(sentences, f)
