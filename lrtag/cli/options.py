@@ -6,10 +6,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lrtag.cli.files import CORPUS, MODEL, REPORT, STORED, VECTORS
-from lrtag.data.choices import Device
 from lrtag.errors import UsageError, quoted
 from lrtag.formats.streams import Source
 from lrtag.runtime import threads
+from lrtag.runtime.run import Device
 
 _UNITS = {"": 1, "k": 1000, "m": 1_000_000}
 

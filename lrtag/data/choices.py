@@ -19,7 +19,6 @@ Symmetrization = Literal[
     "grow-diag-final",
     "grow-diag-final-and",
 ]
-Device = Literal["auto", "cpu", "cuda"]
 PosPlace = Literal["in", "h1", "h2"]
 RnnInputs = Literal["binary", "scaled", "similar"]
 CurveRecipe = Literal[Recipe, Architecture]

@@ -24,7 +24,7 @@ class Pipeline:
     """A tokeniser, and heads that run in order.
 
     A head whose field is not among `fields` is there because a later head needs it, as supersenses
-    and lemmas need UPOS. It gives way to any label that the input has.
+    and lemmas need UPOS. It gives way to the input's labels only under `fills` or `--fill`.
     """
 
     components: Sequence[Component]
